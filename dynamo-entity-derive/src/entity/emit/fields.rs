@@ -1,0 +1,69 @@
+//! Field constants, and the function that encodes an entity with them.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use crate::entity::model::{Entity, Role};
+
+pub fn constants(entity: &Entity<'_>) -> TokenStream {
+    let constant = |(position, field): (usize, &crate::field::Field<'_>)| {
+        let (ty, has) = (field.ty, |mark| entity.has_mark(position, mark));
+        let plain = if has("expires") {
+            quote_spanned!(ty.span()=> __p::Codec::<#ty>::expiry())
+        } else {
+            quote_spanned!(ty.span()=> __p::Probe::<#ty>::CODEC)
+        };
+        let mut codec = field.codec(position, plain);
+        let inputs = || (0..entity.inputs.len()).filter(|input| entity.inputs[*input].field == position);
+        let feeds: TokenStream = inputs().filter_map(|input| entity.feed(input)).collect();
+        codec.extend((!feeds.is_empty()).then(|| quote!(.feeds(|__value, __inputs| { #feeds }))));
+        codec.extend(
+            inputs()
+                .find(|input| matches!(entity.inputs[*input].role, Role::Own))
+                .map(|input| quote!(.own_key(#input))),
+        );
+        codec.extend(has("key_only").then(|| quote!(.key_only())));
+        let is_fixed =
+            entity.is_in_primary_key(position) || has("version") || has("created") || has("updated");
+        let role = match (has("key_only"), is_fixed) {
+            (true, true) => "InPrimaryKey",
+            (true, false) => "InIndexKey",
+            (false, true) => "Fixed",
+            (false, false) => "Plain",
+        };
+        field.declaration(entity.input, role, codec)
+    };
+    entity.fields.iter().enumerate().map(constant).collect()
+}
+
+/// The body of `Entity::encode`.
+pub fn encode(entity: &Entity<'_>) -> TokenStream {
+    let count = entity.fields.len();
+    let named = entity.fields.iter().map(|field| {
+        let (constant, ident) = (field.constant(), field.ident);
+        quote!(__encoder.field(&Self::#constant.codec, &self.#ident);)
+    });
+    let flattened = entity.flattened.iter().map(|field| {
+        let (name, ident) = (&field.name, field.ident);
+        let value = field.through_serde(quote!(&self.#ident));
+        let flatten = quote!(__encoder.flatten(#name, <Self as __de::Entity>::DESCRIPTION.fields, #value););
+        field
+            .serde
+            .skip_if
+            .as_ref()
+            .map_or(flatten.clone(), |skip| quote!(if !#skip(&self.#ident) { #flatten }))
+    });
+    let version = entity.marked("version").map(|field| {
+        let (ident, ty) = (entity.fields[field].ident, entity.fields[field].ty);
+        let field = quote!(&self.#ident);
+        quote_spanned!(ty.span()=> __p::is_version(#field);)
+    });
+    quote! {
+        #version
+        let mut __encoder = __p::ItemEncoder::new(#count);
+        #(#named)*
+        #(#flattened)*
+        __encoder.finish()
+    }
+}

@@ -1,0 +1,122 @@
+//! The syntax of a key template.
+
+use crate::errors::listed;
+
+const FOLDS: [(&str, &str); 2] = [("lower", "Lower"), ("upper", "Upper")];
+const CUTS: [(&str, &str); 6] = [
+    ("year", "Year"),
+    ("month", "Month"),
+    ("date", "Date"),
+    ("hour", "Hour"),
+    ("s", "Second"),
+    ("ms", "Millisecond"),
+];
+
+/// The digits of the widest integer.
+const MAX_WIDTH: u8 = 39;
+
+#[derive(Debug, PartialEq)]
+pub enum Token {
+    Literal(String),
+    /// A field, then any fields nested in it.
+    Part(Vec<String>, Format),
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Format {
+    pub width: Option<u8>,
+    pub reversed: bool,
+    /// A variant of the runtime's `Fold`.
+    pub fold: Option<&'static str>,
+    /// A variant of the runtime's `Cut`.
+    pub cut: Option<&'static str>,
+    pub raw: bool,
+}
+
+impl Format {
+    /// Whether the text written with this format decides that written with `other`.
+    pub fn determines(self, other: Self) -> bool {
+        (self.fold, self.cut) == (None, None) || (self.fold, self.cut) == (other.fold, other.cut)
+    }
+}
+
+/// `Err` says what is wrong and how to write it.
+pub fn parse(mut rest: &str) -> Result<Vec<Token>, String> {
+    if rest.is_empty() {
+        return Err("a key cannot be empty: give it text, a `<field>`, or both".to_owned());
+    }
+    let mut tokens = Vec::new();
+    while let Some(first) = rest.chars().next() {
+        let doubled = rest.strip_prefix("<<").or_else(|| rest.strip_prefix(">>"));
+        if let (None, Some(opened)) = (doubled, rest.strip_prefix('<')) {
+            let unclosed =
+                "this template has a `<` with no `>`: write `<field>`, or `<<` for the character itself";
+            let (part, after) =
+                opened.split_once('>').filter(|(part, _)| !part.contains('<')).ok_or(unclosed)?;
+            if matches!(tokens.last(), Some(Token::Part(..))) {
+                return Err(format!(
+                    "`<{part}>` could not be told from the field before it: put `#` between them"
+                ));
+            }
+            tokens.push(parse_part(part)?);
+            rest = after;
+            continue;
+        }
+        if doubled.is_none() && first == '>' {
+            return Err(
+                "this template has a `>` with no `<`: write `<field>`, or `>>` for the character itself"
+                    .to_owned(),
+            );
+        }
+        match tokens.last_mut() {
+            Some(Token::Literal(text)) => text.push(first),
+            _ => tokens.push(Token::Literal(first.into())),
+        }
+        rest = doubled.unwrap_or(&rest[first.len_utf8()..]);
+    }
+    Ok(tokens)
+}
+
+fn parse_part(part: &str) -> Result<Token, String> {
+    let (path, formats) = part.split_once(':').map_or((part, None), |(path, formats)| (path, Some(formats)));
+    let path: Vec<String> =
+        path.split('.').map(|name| name.trim().trim_start_matches("r#").to_owned()).collect();
+    if path.iter().any(|name| {
+        name.is_empty()
+            || name.starts_with(|first: char| first.is_numeric())
+            || !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+    }) {
+        return Err(format!(
+            "`<{part}>` does not name a field: write `<field>`, `<outer.inner>` or `<field:format>`"
+        ));
+    }
+    let mut format = Format::default();
+    for word in formats.into_iter().flat_map(|formats| formats.split(',')).map(str::trim) {
+        let find = |table: &[(&str, &'static str)]| {
+            table.iter().find(|(name, _)| *name == word).map(|(_, variant)| *variant)
+        };
+        let width = word
+            .strip_prefix('0')
+            .and_then(|digits| digits.parse().ok())
+            .filter(|width| (1..=MAX_WIDTH).contains(width));
+        let is_repeated = match (word, width, find(&FOLDS), find(&CUTS)) {
+            ("desc", ..) => std::mem::replace(&mut format.reversed, true),
+            ("raw", ..) => std::mem::replace(&mut format.raw, true),
+            (_, Some(width), ..) => format.width.replace(width).is_some(),
+            (_, _, Some(fold), _) => format.fold.replace(fold).is_some(),
+            (_, _, _, Some(cut)) => format.cut.replace(cut).is_some(),
+            _ => {
+                let names =
+                    ["desc", "raw"].into_iter().chain(FOLDS.iter().chain(&CUTS).map(|(name, _)| *name));
+                return Err(format!(
+                    "`{word}` in `<{part}>` is not a format: expected a width from `01` to `0{MAX_WIDTH}`, {}",
+                    listed(names)
+                ));
+            }
+        };
+        if is_repeated {
+            return Err(format!("`{word}` in `<{part}>` contradicts the format before it: keep one"));
+        }
+    }
+    Ok(Token::Part(path, format))
+}

@@ -1,0 +1,61 @@
+//! `derive(Projection)`.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::{DeriveInput, Path, Type, spanned::Spanned};
+
+use crate::{
+    attrs::{assign, options, unknown},
+    errors::Errors,
+    field::fields_of,
+    runtime::{enforce, scoped},
+};
+
+pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
+    let (mut entity, mut krate) = (None::<Type>, None::<Path>);
+    options(&input.attrs, "projection", errors, |name, input, _| match name.to_string().as_str() {
+        "of" => assign(&mut entity, &name, input),
+        "crate" => assign(&mut krate, &name, input),
+        _ => unknown(&name, &["of", "crate"]),
+    });
+    let mut fields = fields_of(input, "Projection", errors).unwrap_or_default();
+    let Some(entity) = entity else {
+        errors.at(&input.ident, "say whose projection this is: add `#[projection(of = TheEntity)]`");
+        return TokenStream::new();
+    };
+    for flattened in fields.extract_if(.., |field| field.serde.flatten) {
+        errors.at(flattened.ident, "a projection names each of its fields: list them in place of `flatten`");
+    }
+    fields.retain(|field| !field.serde.skip_deserializing);
+    let described = fields.iter().map(|field| {
+        let (constant, ty, serde_name, defaulted) =
+            (field.constant(), field.ty, &field.attribute, field.serde.default);
+        let codec = quote_spanned!(ty.span()=> __p::Codec::<#ty>::position(&<#entity>::#constant.codec));
+        quote!(__p::ProjectedField { field: #codec, serde_name: #serde_name, defaulted: #defaulted })
+    });
+    let checks = fields.iter().map(|field| {
+        let (constant, custom) = (field.constant(), field.serde.is_custom());
+        enforce(field.ident, quote!(__p::check::projected_like(&<#entity>::#constant.codec.desc, #custom)))
+    });
+    let name = &input.ident;
+    let items = quote! {
+        #[automatically_derived]
+        impl __de::Record for #name {
+            type Entity = #entity;
+            const PROJECTION: __p::Option<&'static [__p::ProjectedField]> = __p::Some(&[#(#described),*]);
+
+            fn decode(__row: &__p::Row<'_>) -> __de::Result<Self> {
+                __row.decode::<#name>(<Self as __de::Record>::PROJECTION)
+            }
+        }
+
+        #[automatically_derived]
+        impl __de::Single for #name {}
+
+        #[automatically_derived]
+        impl __de::Projection for #name {}
+
+        #(#checks)*
+    };
+    scoped(krate.as_ref(), items)
+}

@@ -1,0 +1,1 @@
+//! Jobs on a whole table, as functions and as a command line.

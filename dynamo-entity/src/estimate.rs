@@ -1,0 +1,1 @@
+//! What an entity costs to store, write and read.

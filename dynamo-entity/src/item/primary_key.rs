@@ -1,0 +1,115 @@
+//! The typed handle on one item.
+
+use std::{fmt, marker::PhantomData};
+
+use aws_sdk_dynamodb::types::AttributeValue;
+use serde::de::DeserializeOwned;
+
+use super::{Codec, Holds, Item, decode_value};
+use crate::{
+    Error, KeyValue, Result,
+    key::{Inputs, Repr, parse_input},
+    schema::{EntityDesc, Layout},
+};
+
+/// The primary key of an `E`, from `E::key(..)` or [`primary_key`](crate::EntityExt::primary_key).
+///
+/// A value that no key can hold is reported when the operation is sent.
+#[must_use]
+pub struct Key<E> {
+    pub(crate) entity: &'static EntityDesc,
+    pub(crate) inputs: Result<Inputs>,
+    marker: PhantomData<fn() -> E>,
+}
+
+impl<E> Key<E> {
+    #[doc(hidden)]
+    pub fn new(entity: &'static EntityDesc, args: KeyArgs) -> Self {
+        Self { entity, inputs: args.0, marker: PhantomData }
+    }
+
+    /// The same key, read as the schema's enum, so that keys of several entities fit one list.
+    pub fn widen<S: Holds<E>>(self) -> Key<S> {
+        self.cast()
+    }
+
+    pub(crate) fn cast<T>(self) -> Key<T> {
+        Key::new(self.entity, KeyArgs(self.inputs))
+    }
+
+    pub(crate) fn attributes(&self, layout: &Layout) -> Result<Item> {
+        let key = self
+            .inputs
+            .as_ref()
+            .map_err(Error::clone)
+            .and_then(|inputs| layout.primary_key(layout.entity(self.entity), inputs));
+        key.map_err(|error| error.within(self.entity.name))
+    }
+
+    pub(crate) fn parse(layout: &Layout, entity: &'static EntityDesc, item: &Item) -> Option<Self> {
+        let mut inputs = Inputs::default();
+        for (attribute, key) in &layout.entity(entity).primary().keys {
+            let value = item.get(attribute.name)?;
+            key.own_input().into_iter().for_each(|input| inputs.stored(input, Some(value.clone())));
+            for part in key.parts() {
+                if part.is_exact() || inputs.value(part.input).is_none() {
+                    inputs.set(
+                        part.input,
+                        Some(parse_input(key, value.as_s().ok()?, layout.schema.raw, part.input)?),
+                    );
+                }
+            }
+        }
+        let key = Self::new(entity, KeyArgs(Ok(inputs)));
+        (key.attributes(layout).ok()? == layout.table().key_of(item)).then_some(key)
+    }
+
+    #[doc(hidden)]
+    pub fn part(&self, input: usize) -> Option<KeyValue> {
+        self.inputs.as_ref().ok()?.value(input).cloned()
+    }
+
+    #[doc(hidden)]
+    pub fn stored(&self, input: usize) -> Option<AttributeValue> {
+        if let Repr::Stored(value) = self.part(input)?.0 { Some(value) } else { None }
+    }
+
+    #[doc(hidden)]
+    pub fn own<T: DeserializeOwned>(&self, input: usize) -> Option<T> {
+        decode_value(&self.entity.fields[self.entity.inputs[input].field], &self.stored(input)?).ok()
+    }
+}
+
+impl<E> Clone for Key<E> {
+    fn clone(&self) -> Self {
+        Self::new(self.entity, KeyArgs(self.inputs.clone()))
+    }
+}
+
+impl<E> fmt::Debug for Key<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Key<{}>(..)", self.entity.name)
+    }
+}
+
+/// Collects the arguments of a generated key or query function.
+pub struct KeyArgs(pub(crate) Result<Inputs>);
+
+#[doc(hidden)]
+impl KeyArgs {
+    pub fn none() -> Self {
+        Self(Ok(Inputs::default()))
+    }
+
+    /// A whole field, which gives every input that it feeds.
+    pub fn field<T>(self, codec: &Codec<T>, value: &T) -> Self {
+        Self(self.0.and_then(|mut inputs| codec.write(value, &mut inputs).map(|_| inputs)))
+    }
+
+    pub fn part(self, input: usize, value: Result<KeyValue>) -> Self {
+        Self(self.0.and_then(|mut inputs| {
+            inputs.set(input, Some(value?));
+            Ok(inputs)
+        }))
+    }
+}

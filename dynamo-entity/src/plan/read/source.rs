@@ -1,0 +1,203 @@
+//! One partition of one shard being read: its key condition, and how far the read has come.
+
+use std::{cmp::Ordering, ops::Bound};
+
+use aws_sdk_dynamodb::types::AttributeValue;
+
+use super::{Hit, Selection, View};
+use crate::{
+    Error, Item, Result,
+    expr::{Path, Placeholders, Test},
+    key::{Recheck, SortChoice, SortRange, SortTail},
+    plan::ReadRequest,
+    schema::{IndexLayout, Layout},
+};
+
+#[derive(Debug, Clone)]
+pub(super) struct Source {
+    pub partition: Vec<AttributeValue>,
+    /// `None` once nothing is left to read.
+    pub range: Option<SortRange>,
+    pub filter: Test,
+    pub rechecks: Vec<Recheck>,
+    pub start: Option<Item>,
+}
+
+impl Selection {
+    /// The sort keys that can hold its items, if there are any.
+    pub(super) fn sort_range(
+        &self,
+        layout: &Layout,
+        rechecks: &mut Vec<Recheck>,
+    ) -> Result<Option<SortRange>> {
+        let entity = layout.entity(self.entity);
+        let (keys, path) = (layout.keys(entity, &self.partition), &entity.paths[self.path]);
+        let peers: Vec<_> =
+            self.members.iter().filter_map(|member| member.path_on(path.desc.index)?.sort.first()).collect();
+        let whole = SortChoice { equal: self.equal.clone(), tail: SortTail::Open };
+        let is_implied = self.choices.last().is_some_and(|last| last.equal.len() == self.equal.len());
+        let mut choices = self.choices.iter().chain((!is_implied).then_some(&whole));
+        let mut range = choices.next().map_or(Ok(None), |first| first.range(keys, path, &peers, rechecks))?;
+        for choice in choices {
+            range = range
+                .zip(choice.range(keys, path, &peers, rechecks)?)
+                .and_then(|(range, narrower)| range.intersect(narrower));
+        }
+        if self.choices.is_empty() {
+            for member in self.members {
+                range = [range, self.of(member).sort_range(layout, rechecks)?]
+                    .into_iter()
+                    .flatten()
+                    .reduce(SortRange::hull);
+            }
+        }
+        Ok(range)
+    }
+
+    /// One for each shard.
+    pub(super) fn sources(&self, layout: &Layout) -> Result<Vec<Source>> {
+        let entity = layout.entity(self.entity);
+        let (keys, path) = (layout.keys(entity, &self.partition), &entity.paths[self.path]);
+        if let Some(attribute) =
+            self.filter.find_attribute(&|attribute| layout.indexes[path.index].has_key(attribute))
+        {
+            return Err(Error::invalid_field(
+                attribute,
+                "is a key of this query, which DynamoDB cannot filter on: use its `_eq` or `_in`",
+            ));
+        }
+        let mut rechecks = Vec::new();
+        let range = self.sort_range(layout, &mut rechecks)?.filter(|_| self.filter != Test::FALSE);
+        let source = |shard| {
+            let partition = path.keys[..path.desc.partition.len()]
+                .iter()
+                .map(|(attribute, key)| keys.value(attribute, key, shard));
+            let partition = partition.collect::<Result<_>>()?;
+            Ok(Source {
+                partition,
+                range: range.clone(),
+                filter: self.filter.clone(),
+                rechecks: rechecks.clone(),
+                start: None,
+            })
+        };
+        (0..path.desc.shards).map(source).collect()
+    }
+}
+
+impl Source {
+    pub fn request(&self, view: &View, range: &SortRange) -> Result<ReadRequest> {
+        let (index, mut placeholders) = (view.index_layout(), Placeholders::default());
+        let witness = view.layout.table().partition[0].name;
+        let fixed = index.keys().zip(self.partition.iter().chain(&range.equal));
+        let fixed = fixed.fold(Test::TRUE, |test, (key, value)| {
+            test.and(Test::holds(Path::to(key.name), Some(value.clone())))
+        });
+        let ranged =
+            index.sort.get(range.equal.len()).map_or(Test::TRUE, |key| range_test(Path::to(key.name), range));
+        Ok(ReadRequest {
+            index: index.name,
+            key_condition: placeholders.condition(fixed.and(ranged), witness)?,
+            filter: placeholders.condition(self.filter.clone(), witness)?,
+            projection: view.projection(&mut placeholders),
+            placeholders,
+            start: self.start.clone(),
+            ..ReadRequest::default()
+        })
+    }
+
+    /// Drops the items that the key condition could not leave out.
+    pub fn sift(&self, view: &View, hits: Vec<Hit>) -> Result<Vec<Hit>> {
+        let (index, Some(range)) = (view.index_layout(), &self.range) else { return Ok(hits) };
+        let was_widened =
+            |bound: &Bound<AttributeValue>| matches!(bound, Bound::Excluded(value) if !value.is_s());
+        let widened = was_widened(&range.lower) || was_widened(&range.upper);
+        if !widened && self.rechecks.is_empty() {
+            return Ok(hits);
+        }
+        let mut kept = Vec::with_capacity(hits.len());
+        for hit in hits {
+            let sort = hit.values(&index.sort);
+            let text = sort.first().and_then(|key| key.as_s().ok());
+            let mut holds = range.locate_all(&sort).is_eq();
+            if holds && self.rechecks.iter().any(|recheck| text.is_some_and(|text| recheck.doubts(text))) {
+                let inputs = (hit.entity.desc.reencode)(&view.row(&hit))?.inputs;
+                holds = self.rechecks.iter().all(|recheck| recheck.holds(hit.entity, view.index, &inputs));
+            }
+            kept.extend(holds.then_some(hit));
+        }
+        Ok(kept)
+    }
+
+    /// Goes on after the item with `key`, whose sort attributes are `sort`.
+    pub fn resume_after(
+        &mut self,
+        index: &IndexLayout,
+        mut key: Item,
+        sort: &[AttributeValue],
+        descending: bool,
+    ) {
+        if !self.reaches(sort, descending) {
+            return;
+        }
+        // On the table a key is one item, and DynamoDB refuses to start from the last that a range allows.
+        let end = self.range.as_ref().map(|range| if descending { &range.lower } else { &range.upper });
+        if index.name.is_none()
+            && sort.first().is_none_or(|last| matches!(end, Some(Bound::Included(end)) if end == last))
+        {
+            self.range = None;
+        }
+        key.extend(
+            index
+                .partition
+                .iter()
+                .map(|attribute| attribute.name.to_owned())
+                .zip(self.partition.iter().cloned()),
+        );
+        self.start = Some(key);
+    }
+
+    /// Goes on at the items whose sort attributes are `sort`, or `past` them.
+    pub fn resume_at(&mut self, sort: &[AttributeValue], past: bool, descending: bool) {
+        if !self.reaches(sort, descending) {
+            return;
+        }
+        self.range = self.range.take().and_then(|range| {
+            let near = match &sort[range.equal.len().min(sort.len())..] {
+                [] => return Some(range).filter(|_| !past),
+                [last] if past => Bound::Excluded(last.clone()),
+                [next, ..] => Bound::Included(next.clone()),
+            };
+            let rest = if descending {
+                SortRange::between(Bound::Unbounded, near)
+            } else {
+                SortRange::between(near, Bound::Unbounded)
+            };
+            range.intersect(rest)
+        });
+    }
+
+    /// Whether `sort` lies in the range. Ends the source if the whole range comes before it.
+    fn reaches(&mut self, sort: &[AttributeValue], descending: bool) -> bool {
+        let place = self.range.as_ref().map(|range| range.locate_all(sort));
+        if place == Some(if descending { Ordering::Less } else { Ordering::Greater }) {
+            self.range = None;
+        }
+        place == Some(Ordering::Equal)
+    }
+}
+
+fn range_test(path: Path, range: &SortRange) -> Test {
+    match (&range.prefix, &range.lower, &range.upper) {
+        (Some(prefix), ..) => Test::Call("begins_with", path, AttributeValue::S(prefix.clone())),
+        (_, Bound::Included(only), _) if range.is_point() => Test::Compare(path, "=", only.clone()),
+        (_, Bound::Included(lower), Bound::Unbounded) => Test::Compare(path, ">=", lower.clone()),
+        (_, Bound::Excluded(lower), Bound::Unbounded) => Test::Compare(path, ">", lower.clone()),
+        (_, Bound::Unbounded, Bound::Included(upper)) => Test::Compare(path, "<=", upper.clone()),
+        (_, Bound::Unbounded, Bound::Excluded(upper)) => Test::Compare(path, "<", upper.clone()),
+        _ => match range.inclusive() {
+            Some([Some(lower), Some(upper)]) => Test::Between(path, Box::new([lower, upper])),
+            _ => Test::TRUE,
+        },
+    }
+}

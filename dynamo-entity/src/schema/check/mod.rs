@@ -1,0 +1,74 @@
+//! The rules that need types or several entities, as `const fn`s that fail the build.
+//!
+//! The derives call each from a `const` spanned at the text to blame.
+
+mod collection;
+mod entity;
+mod overlap;
+mod table;
+
+pub use collection::{member, ranged_together};
+pub use entity::{key_only, moment, own_scalar, primary_input, projected_like, template};
+pub use table::{declared_index, variant};
+
+/// `Err` holds the compile error.
+pub type Verdict = Result<(), Message>;
+
+/// An error's words, joined only when there is one to report.
+#[derive(Debug, Clone, Copy)]
+pub struct Message {
+    words: [&'static str; Self::MAX_WORDS],
+}
+
+impl Message {
+    const MAX_WORDS: usize = 12;
+
+    const fn new(given: &[&'static str]) -> Self {
+        let mut words = [""; Self::MAX_WORDS];
+        words.split_at_mut(given.len()).0.copy_from_slice(given);
+        Self { words }
+    }
+
+    /// Joins the words in `buffer`, leaving out any that do not fit.
+    pub const fn text<'a>(&self, buffer: &'a mut [u8; 1024]) -> &'a str {
+        let mut length = 0;
+        super::each!(word in &self.words => {
+            if let Some((room, _)) = buffer.split_at_mut(length).1.split_at_mut_checked(word.len()) {
+                room.copy_from_slice(word.as_bytes());
+                length += word.len();
+            }
+        });
+        match str::from_utf8(buffer.split_at(length).0) {
+            Ok(text) => text,
+            Err(_) => unreachable!(),
+        }
+    }
+}
+
+macro_rules! refuse {
+    ($($word:expr),+ $(,)?) => {
+        return Err($crate::schema::check::Message::new(&[$($word),+]))
+    };
+}
+use refuse;
+
+/// `?` for `const fn`s.
+macro_rules! require {
+    ($verdict:expr) => {
+        if let Err(message) = $verdict {
+            return Err(message);
+        }
+    };
+}
+use require;
+
+/// Fails the build with a verdict's message.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __enforce {
+    ($verdict:expr) => {
+        if let ::core::result::Result::Err(message) = $verdict {
+            ::core::panic!("{}", message.text(&mut [0; 1024]))
+        }
+    };
+}

@@ -1,0 +1,187 @@
+//! Whether two templates can write the same text.
+//!
+//! Each becomes a row of byte classes, and the rows are run against each other. Where that is
+//! inexact it errs towards "they can".
+
+use crate::schema::{Fold, KeyDesc, KeyKind, Piece, Place, each, starts_alike};
+
+/// A set of ASCII bytes. Every other byte counts as the last of them.
+type Class = u128;
+
+const ANY: Class = Class::MAX;
+const DIGIT: Class = 0x3FF << b'0';
+
+const fn class(byte: u8) -> Class {
+    1 << if byte.is_ascii() { byte } else { 127 }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Times {
+    Once,
+    AtMostOnce,
+    Any,
+}
+
+struct Pattern {
+    classes: [Class; Self::MAX],
+    /// Bit n: step n may be passed over.
+    skippable: u128,
+    /// Bit n: step n may repeat.
+    repeatable: u128,
+    length: usize,
+}
+
+impl Pattern {
+    const MAX: usize = 127;
+    const EMPTY: Self = Self { classes: [0; Self::MAX], skippable: 0, repeatable: 0, length: 0 };
+
+    const fn of(key: &KeyDesc, raw: bool) -> Self {
+        let mut pattern = Self::EMPTY;
+        if key.pieces.is_empty() {
+            pattern.push(ANY, Times::Any);
+        }
+        each!(piece, position in key.pieces => {
+            match (piece, key.place(position, raw)) {
+                (Piece::Literal(text), _) => pattern.push_text(text),
+                (_, Some(place)) => pattern.push_part(&place),
+                (_, None) => pattern.push_digits(0),
+            }
+        });
+        pattern
+    }
+
+    const fn push(&mut self, mut class: Class, mut times: Times) {
+        if self.length == Self::MAX {
+            return;
+        }
+        if self.length == Self::MAX - 1 {
+            (class, times) = (ANY, Times::Any);
+        }
+        self.classes[self.length] = class;
+        self.skippable |= (!matches!(times, Times::Once) as u128) << self.length;
+        self.repeatable |= (matches!(times, Times::Any) as u128) << self.length;
+        self.length += 1;
+    }
+
+    const fn push_text(&mut self, text: &str) {
+        each!(byte in text.as_bytes() => { self.push(class(*byte), Times::Once); });
+    }
+
+    const fn push_exactly(&mut self, class: Class, mut count: usize) {
+        while count > 0 {
+            self.push(class, Times::Once);
+            count -= 1;
+        }
+    }
+
+    const fn push_digits(&mut self, width: usize) {
+        self.push_exactly(DIGIT, width);
+        if width == 0 {
+            self.push(DIGIT, Times::Once);
+            self.push(DIGIT, Times::Any);
+        }
+    }
+
+    const fn push_part(&mut self, place: &Place) {
+        match place.part.kind {
+            KeyKind::Text => self.push(text_class(place), Times::Any),
+            KeyKind::Label(names) => {
+                let (first, rest) = label_classes(place, names);
+                self.push(first, if first == ANY { Times::Any } else { Times::Once });
+                self.push(rest, Times::Any);
+            }
+            KeyKind::Fixed(length) => self.push_exactly(!class(b'#'), length as usize),
+            KeyKind::Unsigned(_) => self.push_digits(place.width()),
+            KeyKind::Signed(_) => {
+                self.push(class(b'-'), Times::AtMostOnce);
+                self.push_digits(place.width());
+            }
+            KeyKind::Date | KeyKind::Instant | KeyKind::CivilInstant => {
+                let (shape, zoned) = place.time_pattern();
+                each!(byte in shape.as_bytes() => {
+                    self.push(if *byte == b'0' { DIGIT } else { class(*byte) }, Times::Once);
+                });
+                self.push_exactly(class(b'Z'), zoned as usize);
+            }
+        }
+    }
+
+    /// Whether some text fits both patterns.
+    const fn meets(&self, other: &Self) -> bool {
+        // Bit j: `other` can be before its step j while `self` is before the current step.
+        let mut states: u128 = 1;
+        let mut step = 0;
+        while states != 0 {
+            let mine = if step < self.length { self.classes[step] } else { 0 };
+            let repeats = self.repeatable >> step & 1 == 1;
+            let (mut next, mut unvisited) = (0, states);
+            while unvisited != 0 {
+                let j = unvisited.trailing_zeros() as usize;
+                let bit = 1 << j;
+                unvisited &= !bit;
+                let mut here = (other.skippable & bit) << 1;
+                if j < other.length && mine & other.classes[j] != 0 {
+                    let after = if other.repeatable & bit != 0 { bit } else { bit << 1 };
+                    if repeats { here |= after } else { next |= after }
+                }
+                unvisited |= here & !states;
+                states |= here;
+            }
+            if step == self.length {
+                return states >> other.length & 1 == 1;
+            }
+            states = if self.skippable >> step & 1 == 1 { next | states } else { next };
+            step += 1;
+        }
+        false
+    }
+}
+
+const fn text_class(place: &Place) -> Class {
+    match place.next.as_bytes() {
+        _ if place.escapes(b' ') => ANY << b'$',
+        _ if place.escapes(b'#') => !class(b'#'),
+        [separator, ..] if separator.is_ascii() && *separator < 127 => !class(*separator),
+        _ => ANY,
+    }
+}
+
+/// The bytes that can start one of `names`, and those that can follow.
+const fn label_classes(place: &Place, names: &[&str]) -> (Class, Class) {
+    let (mut first, mut rest) = (0, 0);
+    each!(name in names => {
+        if name.is_empty() {
+            return (ANY, 0);
+        }
+        each!(byte, position in name.as_bytes() => {
+            if place.escapes(*byte) || !byte.is_ascii() {
+                return (ANY, 0);
+            }
+            let written = class(match place.part.fold {
+                Fold::Keep => *byte,
+                Fold::Lower => byte.to_ascii_lowercase(),
+                Fold::Upper => byte.to_ascii_uppercase(),
+            });
+            if position == 0 { first |= written } else { rest |= written }
+        });
+    });
+    (first, rest)
+}
+
+/// The quick test that settles most pairs.
+pub(super) const fn may_start_alike(a: &KeyDesc, b: &KeyDesc) -> bool {
+    starts_alike(a.leading_literal(), b.leading_literal())
+}
+
+pub(super) const fn can_meet(a: &KeyDesc, b: &KeyDesc, raw: bool) -> bool {
+    may_start_alike(a, b) && Pattern::of(a, raw).meets(&Pattern::of(b, raw))
+}
+
+pub(super) const fn can_write(key: &KeyDesc, text: &str, raw: bool) -> bool {
+    if !starts_alike(key.leading_literal(), text) {
+        return false;
+    }
+    let mut literal = Pattern::EMPTY;
+    literal.push_text(text);
+    Pattern::of(key, raw).meets(&literal)
+}

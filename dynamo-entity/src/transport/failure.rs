@@ -1,0 +1,85 @@
+//! The SDK's errors as this crate's.
+
+use std::{error::Error as _, fmt::Write};
+
+use aws_sdk_dynamodb::{
+    error::{ProvideErrorMetadata, SdkError},
+    operation::RequestId,
+    types::{
+        ThrottlingReason,
+        error::{ProvisionedThroughputExceededException, RequestLimitExceeded, ThrottlingException},
+    },
+};
+
+use crate::{Error, ErrorKind};
+
+const THROTTLING_CODES: [&str; 4] = [
+    "ProvisionedThroughputExceededException",
+    "ThrottlingException",
+    "RequestLimitExceeded",
+    "ThrottlingError",
+];
+
+pub(super) struct Failure(Error);
+
+impl<E: std::error::Error + ProvideErrorMetadata + Send + Sync + 'static> From<SdkError<E>> for Failure {
+    fn from(error: SdkError<E>) -> Self {
+        let status = error.raw_response().map(|response| response.status().as_u16());
+        let (kind, mut message) = match (&error, error.code(), status) {
+            (_, Some(code), _) => {
+                let kind =
+                    if THROTTLING_CODES.contains(&code) { ErrorKind::Throttled } else { ErrorKind::Service };
+                (kind, format!("{code}: {}", error.message().unwrap_or("no message")))
+            }
+            (_, _, Some(200..300)) => {
+                (ErrorKind::Decode, "the reply is cut short, nested too deep or not DynamoDB's".to_owned())
+            }
+            (_, _, Some(429)) => (ErrorKind::Throttled, "HTTP status 429".to_owned()),
+            (_, _, Some(status)) => (ErrorKind::Service, format!("HTTP status {status}")),
+            (SdkError::TimeoutError(_), ..) => (ErrorKind::Transport, "timed out".to_owned()),
+            _ => {
+                let cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
+                (
+                    ErrorKind::Transport,
+                    cause.map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}")),
+                )
+            }
+        };
+        let reasons = error
+            .as_service_error()
+            .and_then(|error| throttling_reasons(error.source()?))
+            .unwrap_or_default();
+        if let Some(hot) =
+            reasons.iter().filter_map(ThrottlingReason::reason).find(|reason| reason.contains("KeyRange"))
+        {
+            let _ = write!(
+                message,
+                "; one partition key is too hot ({hot}): spread it with `<shard>` and `shards` in its template"
+            );
+        }
+        if let Some(id) = error.request_id() {
+            let _ = write!(message, " (request id {id})");
+        }
+        Self(Error::new(kind, message).with_code(error.code().map(str::to_owned)).with_source(error))
+    }
+}
+
+fn throttling_reasons<'a>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a [ThrottlingReason]> {
+    (error.downcast_ref().map(ProvisionedThroughputExceededException::throttling_reasons))
+        .or_else(|| error.downcast_ref().map(ThrottlingException::throttling_reasons))
+        .or_else(|| error.downcast_ref().map(RequestLimitExceeded::throttling_reasons))
+}
+
+impl Failure {
+    pub fn with_kind(self, kind: ErrorKind) -> Self {
+        Self(self.0.with_kind(kind))
+    }
+
+    pub fn into_error(self, in_doubt: bool) -> Error {
+        if in_doubt {
+            self.0.with_kind(ErrorKind::OutcomeUnknown).within("the write may or may not have been applied")
+        } else {
+            self.0
+        }
+    }
+}

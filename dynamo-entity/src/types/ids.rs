@@ -1,0 +1,29 @@
+use crate::{KeyKind, KeyPart, KeyValue, Ordered, item::Stored, schema::Form};
+
+macro_rules! id {
+    ($type:ty, $length:literal) => {
+        impl KeyPart for $type {
+            const KIND: KeyKind = KeyKind::Fixed($length);
+
+            fn to_key(&self) -> KeyValue {
+                KeyValue::text(self.to_string())
+            }
+
+            fn from_key(value: KeyValue) -> Option<Self> {
+                value.into_text()?.parse().ok()
+            }
+        }
+
+        impl Stored for $type {
+            const FORM: Form = Form::Text;
+        }
+
+        impl Ordered for $type {}
+    };
+}
+
+#[cfg(feature = "ulid")]
+id!(ulid::Ulid, 26);
+
+#[cfg(feature = "uuid")]
+id!(uuid::Uuid, 36);

@@ -1,0 +1,1 @@
+//! The models of the examples, which the tests check too.

@@ -1,0 +1,1 @@
+//! Structs as stored items.

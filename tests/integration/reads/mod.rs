@@ -1,0 +1,1 @@
+//! Gets, queries and scans.

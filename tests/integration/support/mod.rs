@@ -1,0 +1,5 @@
+//! What the test modules share.
+
+pub mod engine;
+pub mod faults;
+pub mod shop;
