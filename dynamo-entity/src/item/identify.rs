@@ -19,7 +19,7 @@ impl Layout {
             let entities = self.by_specificity.iter().map(|position| &self.entities[*position]);
             entities.filter(move |entity| self.has_keys_of(item, entity.primary(), strictness))
         };
-        let found = [Strictness::Exact, Strictness::Loose].into_iter().find_map(|strictness| {
+        [Strictness::Exact, Strictness::Loose].into_iter().find_map(|strictness| {
             let mut candidates = candidates(strictness).peekable();
             let first = *candidates.peek()?;
             Some(if first.desc.shares_key {
@@ -27,8 +27,7 @@ impl Layout {
             } else {
                 first
             })
-        });
-        found
+        })
     }
 
     pub(crate) fn type_of<'a>(&self, item: Value<'a>) -> Option<Value<'a>> {

@@ -20,6 +20,9 @@ const CONCURRENCY: usize = 128;
 /// Takes each item in order, to decode it.
 pub(crate) type Sink<'a> = &'a mut (dyn FnMut(&Row<'_>) -> Result<()> + Send);
 
+/// Requests to send at once, each with its source and limit.
+type Round = Vec<((usize, Option<usize>), ReadRequest)>;
+
 pub(crate) struct Runner {
     plan: QueryPlan,
     /// How many items are still to be given out.
@@ -73,8 +76,7 @@ impl Runner {
         Ok((children, Some(Self::new(core, &settings, Needs::Whole)?)))
     }
 
-    /// The requests of the next round, each with its source and limit.
-    fn round(&mut self, lazy: bool) -> Result<Vec<((usize, Option<usize>), ReadRequest)>> {
+    fn round(&mut self, lazy: bool) -> Result<Round> {
         let wanted = self
             .wanted
             .filter(|wanted| *wanted > 0)
@@ -206,7 +208,7 @@ async fn run_round(
     core: &Core,
     view: &View,
     leg: &mut Merge,
-    round: Vec<((usize, Option<usize>), ReadRequest)>,
+    round: Round,
     needs_units: bool,
 ) -> Result<f64> {
     let read = async |(ask, request): (_, ReadRequest)| {

@@ -1,5 +1,6 @@
 //! Descriptions of entities and tables: what the derives emit, and what follows from it.
 
+#[expect(clippy::result_large_err, reason = "a `const fn` cannot box its error")]
 pub mod check;
 mod entity;
 mod layout;
