@@ -25,7 +25,7 @@ mod write;
 pub use aws_sdk_dynamodb;
 pub use dynamo_entity_derive::{Entity, Fields, KeyPart, Projection, Schema};
 pub use error::{Error, ErrorKind, Result};
-pub use estimate::*;
+pub use estimate::{EntryEstimate, Estimate, estimate};
 pub use expr::{
     Arg, Condition, Contains, Field, KeyPrefix, KeyRange, List, Map, Nests, Numeric, Ordered, Set, role,
 };

@@ -1,1 +1,20 @@
-//! Jobs on a whole table, as functions and as a command line.
+//! Jobs on a whole table, each as a function, and a command line over them.
+//!
+//! [`main`] mounts the command line on a schema. The manual's pages on [operating](crate::docs::operating)
+//! and [auditing](crate::docs::auditing) describe the jobs.
+
+mod cli;
+mod scan_options;
+
+pub use cli::{Exit, main, run};
+pub use scan_options::ScanOptions;
+
+use crate::{Error, ErrorKind};
+
+/// A failure to `act` on the file or folder at `path`, for `map_err`.
+pub(crate) fn file_error(act: &'static str, path: &std::path::Path) -> impl Fn(std::io::Error) -> Error {
+    move |cause| {
+        Error::new(ErrorKind::Io, format_args!("cannot {act} `{}`: {cause}", path.display()))
+            .with_source(cause)
+    }
+}

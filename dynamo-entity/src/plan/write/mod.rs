@@ -11,7 +11,7 @@ mod operation;
 mod planner;
 
 pub(crate) use attempt::{Attempt, Step};
-pub(crate) use marker::{marker_key, owner_of};
+pub(crate) use marker::{Marker, marker_key, owner_of};
 pub use operation::Operation;
 pub(crate) use operation::{Address, Changes, Edit, Kind};
 pub(crate) use planner::{Current, Planner};
