@@ -1,1 +1,4 @@
-//! The models of the examples, which the tests check too.
+//! The models and operations of the examples, which the tests check too.
+
+pub mod demo;
+pub mod shop;
