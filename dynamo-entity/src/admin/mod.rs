@@ -4,9 +4,12 @@
 //! and [auditing](crate::docs::auditing) describe the jobs.
 
 mod cli;
+mod export;
+mod plain;
 mod scan_options;
 
 pub use cli::{Exit, main, run};
+pub use export::{ExportReport, ExportedEntity, export, export_files};
 pub use scan_options::ScanOptions;
 
 use crate::{Error, ErrorKind};

@@ -3,6 +3,7 @@
 mod connection;
 mod context;
 mod exit;
+mod export;
 mod scan_args;
 
 use std::{ffi::OsString, io::Write};
@@ -27,12 +28,16 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Write a JSON Lines file for each entity
+    Export(export::Export),
+}
 
 impl Command {
     async fn run<S: Schema>(self, context: &mut Context<'_, S>) -> Result<Exit> {
-        let _ = context;
-        match self {}
+        match self {
+            Self::Export(command) => command.run(context).await,
+        }
     }
 }
 

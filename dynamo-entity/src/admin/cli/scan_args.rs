@@ -21,14 +21,15 @@ pub(super) struct ScanArgs {
 impl ScanArgs {
     /// A terminal shows progress until these options are dropped, so drop them before printing.
     pub fn options(&self) -> ScanOptions {
-        let progress = spinner("{spinner} {human_pos} items in {elapsed}");
         let (machine, machines) = self.share.unwrap_or((0, 1));
         let options = ScanOptions::default().segments(self.segments).share(machine, machines);
-        self.rate
-            .into_iter()
-            .fold(options, ScanOptions::units_per_second)
-            .on_progress(move |items| progress.inc(items))
+        self.rate.into_iter().fold(options, ScanOptions::units_per_second).on_progress(item_counter())
     }
+}
+
+pub(super) fn item_counter() -> impl Fn(u64) + Send + Sync {
+    let progress = spinner("{spinner} {human_pos} items in {elapsed}");
+    move |items| progress.inc(items)
 }
 
 fn parse_share(text: &str) -> Result<(u32, u32), &'static str> {

@@ -50,7 +50,7 @@ impl Row<'_> {
     }
 
     /// The attribute that `field` would have, taken from the keys that hold it.
-    fn recover(&self, field: &FieldDesc) -> Result<Option<AttributeValue>, Fault> {
+    pub(crate) fn recover(&self, field: &FieldDesc) -> Result<Option<AttributeValue>, Fault> {
         let desc = self.entity.desc;
         let Some((input, InputRole::Field(restore))) =
             desc.input_of(field.position).map(|input| (input, desc.inputs[input].role))
