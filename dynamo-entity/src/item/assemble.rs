@@ -1,12 +1,14 @@
 //! Adds what the table needs to an entity's fields: keys, index keys, Type and constants.
 
+use std::cmp::Reverse;
+
 use aws_sdk_dynamodb::types::AttributeValue;
 
-use super::{Encoded, Item, Row, Value, check_size};
+use super::{Encoded, Item, Row, Value, size::check_size_by_field};
 use crate::{
     Error, Result,
-    key::{Input, Inputs, Keys, Repr, parse_input, shard_of},
-    schema::{Attribute, EntityLayout, Layout, Part, PathLayout, Role},
+    key::{Input, Inputs, Keys, Repr, read_back, shard_of},
+    schema::{Attribute, EntityLayout, InputRole, Layout, Part, PathLayout, Role},
 };
 
 /// The key attributes that an entity writes for one index; `None` where they must be absent.
@@ -63,7 +65,7 @@ impl Layout {
             item.extend(keys.filter_map(|(name, value)| Some((name.to_owned(), value?))));
         }
         item.extend(self.labels(entity).map(|(name, value)| (name.to_owned(), value)));
-        check_size(&item)?;
+        check_size_by_field(&item, entity.desc.fields)?;
         Ok(item)
     }
 
@@ -88,13 +90,19 @@ impl Layout {
         else {
             return Ok(());
         };
-        let keys = || entity.paths.iter().flat_map(|path| &path.keys);
-        let survives = keys().any(|(_, key)| key.holds(input, true))
-            || keys().any(|(attribute, key)| {
-                let written = self.keys(entity, inputs).value(attribute, key, 0).ok();
-                written.and_then(|text| parse_input(key, text.as_s().ok()?, self.schema.raw, input)).as_ref()
-                    == Some(value)
-            });
+        let is_required = |other: usize| other == input || !entity.desc.inputs[other].optional;
+        let always_written = entity.paths.iter().filter(|path| {
+            path.desc.when.is_empty() && path.keys.iter().flat_map(|(_, key)| key.inputs()).all(is_required)
+        });
+        // The first of the most precise keys, which is the one that a read takes the value from.
+        let best =
+            always_written.flat_map(|path| &path.keys).min_by_key(|(_, key)| Reverse(key.precision(input)));
+        let survives = best.is_some_and(|(_, key)| match entity.desc.inputs[input].role {
+            InputRole::Field(restore) if !key.keeps_whole(input) => {
+                read_back(key, self.schema.raw, input, value).and_then(restore) == restore(value.clone())
+            }
+            _ => true,
+        });
         if survives {
             return Ok(());
         }

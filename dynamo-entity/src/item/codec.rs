@@ -20,6 +20,7 @@ pub struct Codec<T> {
     skip: Option<fn(&T) -> bool>,
     inputs: Option<fn(&T, &mut Inputs)>,
     own_input: Option<usize>,
+    has_default: bool,
     /// What the value reads back as, where storing it loses precision.
     read_back: Option<fn(&T) -> Option<T>>,
     /// Inside a map or list, where `None` is stored as NULL.
@@ -57,7 +58,16 @@ impl<T> Codec<T> {
             defaulted: false,
             key_only: false,
         };
-        Self { desc, encode, skip: None, inputs: None, own_input: None, read_back: None, nested: false }
+        Self {
+            desc,
+            encode,
+            skip: None,
+            inputs: None,
+            own_input: None,
+            has_default: false,
+            read_back: None,
+            nested: false,
+        }
     }
 
     pub const fn serde(form: Form) -> Self
@@ -93,8 +103,11 @@ impl<T> Codec<T> {
         self
     }
 
+    /// `None` and an empty set are stored as absent, so a default must not take their place.
     pub const fn defaulted(mut self) -> Self {
-        self.desc.defaulted = true;
+        let is_absent_when_empty = self.desc.optional || matches!(self.desc.form, Form::Set);
+        self.has_default = true;
+        self.desc.defaulted = self.desc.custom || !is_absent_when_empty;
         self
     }
 
@@ -108,7 +121,9 @@ impl<T> Codec<T> {
         self
     }
 
+    /// A skipped value reads back as the field's default, if it has one.
     pub const fn skip_if(mut self, skip: fn(&T) -> bool) -> Self {
+        self.desc.defaulted |= self.has_default;
         self.skip = Some(skip);
         self
     }
@@ -133,7 +148,15 @@ impl<T> Codec<T> {
         if self.skip.is_some_and(|skip| skip(value)) {
             return Ok(None);
         }
-        Ok(kept(self.operand(value)?, self.desc.optional && !self.nested))
+        Ok(match self.operand(value)? {
+            AttributeValue::Null(_) if self.desc.optional && !self.nested => None,
+            // DynamoDB has no empty set. Where an absent one would not read back, a list stands for it.
+            AttributeValue::Ss(members) if members.is_empty() => {
+                let reads_back = !self.nested && (self.desc.form == Form::Set || self.desc.defaulted);
+                (!reads_back).then(|| AttributeValue::L(Vec::new()))
+            }
+            attribute => Some(attribute),
+        })
     }
 
     pub(super) fn write(&self, value: &T, inputs: &mut Inputs) -> Result<Option<AttributeValue>> {
@@ -196,13 +219,5 @@ impl<T: KeyInput> Codec<T> {
         codec.read_back =
             Some(|value| T::from_key_value(KeyValue::instant(Self::epoch_seconds(value)? * NANOSECONDS)));
         codec
-    }
-}
-
-fn kept(value: AttributeValue, null_is_absent: bool) -> Option<AttributeValue> {
-    match &value {
-        AttributeValue::Null(_) if null_is_absent => None,
-        AttributeValue::Ss(members) if members.is_empty() => None,
-        _ => Some(value),
     }
 }

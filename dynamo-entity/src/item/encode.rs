@@ -89,6 +89,11 @@ impl Encoder {
     }
 }
 
+/// A length is only what a `Serialize` claims.
+fn room(length: Option<usize>) -> usize {
+    length.unwrap_or(0).min(1024)
+}
+
 fn in_variant(variant: Option<&'static str>, value: AttributeValue) -> AttributeValue {
     match variant {
         Some(variant) => AttributeValue::M(Item::from([(variant.to_owned(), value)])),
@@ -182,7 +187,7 @@ impl ser::Serializer for Encoder {
     }
 
     fn serialize_seq(self, length: Option<usize>) -> Outcome<List> {
-        self.open(None, Vec::with_capacity(length.unwrap_or(0)))
+        self.open(None, Vec::with_capacity(room(length)))
     }
 
     fn serialize_tuple(self, length: usize) -> Outcome<List> {
@@ -200,11 +205,11 @@ impl ser::Serializer for Encoder {
         variant: &'static str,
         length: usize,
     ) -> Outcome<List> {
-        self.open(Some(variant), Vec::with_capacity(length))
+        self.open(Some(variant), Vec::with_capacity(room(Some(length))))
     }
 
     fn serialize_map(self, length: Option<usize>) -> Outcome<Map> {
-        self.open(None, Item::with_capacity(length.unwrap_or(0)))
+        self.open(None, Item::with_capacity(room(length)))
     }
 
     fn serialize_struct(self, _: &'static str, length: usize) -> Outcome<Map> {
@@ -218,7 +223,7 @@ impl ser::Serializer for Encoder {
         variant: &'static str,
         length: usize,
     ) -> Outcome<Map> {
-        self.open(Some(variant), Item::with_capacity(length))
+        self.open(Some(variant), Item::with_capacity(room(Some(length))))
     }
 }
 

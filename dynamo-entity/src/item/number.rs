@@ -19,6 +19,9 @@ impl Number {
             None => (text, 0),
         };
         let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+        if fraction.starts_with(['-', '+']) {
+            return None;
+        }
         let joined = [whole, fraction].concat();
         let significant = joined.trim_end_matches('0');
         let zeros = i32::try_from(joined.len() - significant.len()).ok()?;

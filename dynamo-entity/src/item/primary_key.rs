@@ -48,15 +48,13 @@ impl<E> Key<E> {
 
     pub(crate) fn parse(layout: &Layout, entity: &'static EntityDesc, item: &Item) -> Option<Self> {
         let mut inputs = Inputs::default();
-        for (attribute, key) in &layout.entity(entity).primary().keys {
+        let keys = &layout.entity(entity).primary().keys;
+        for (attribute, key) in keys {
             let value = item.get(attribute.name)?;
             key.own_input().into_iter().for_each(|input| inputs.stored(input, Some(value.clone())));
-            for part in key.parts() {
-                if part.is_exact() || inputs.value(part.input).is_none() {
-                    inputs.set(
-                        part.input,
-                        Some(parse_input(key, value.as_s().ok()?, layout.schema.raw, part.input)?),
-                    );
+            for input in key.parts().map(|part| part.input) {
+                if keys.iter().all(|(_, other)| other.precision(input) <= key.precision(input)) {
+                    inputs.set(input, Some(parse_input(key, value.as_s().ok()?, layout.schema.raw, input)?));
                 }
             }
         }

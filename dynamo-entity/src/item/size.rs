@@ -3,7 +3,7 @@
 use aws_sdk_dynamodb::types::AttributeValue;
 
 use super::Item;
-use crate::{Error, Result};
+use crate::{Error, Result, schema::FieldDesc};
 
 pub(crate) const MAX_ITEM_BYTES: usize = 400 * 1024;
 
@@ -56,12 +56,18 @@ fn json_text_size(text: &str) -> usize {
 
 /// Refuses an item over DynamoDB's limit, naming its largest attribute.
 pub(crate) fn check_size(item: &Item) -> Result<()> {
+    check_size_by_field(item, &[])
+}
+
+/// The same, with the attribute under its name among `fields`.
+pub(super) fn check_size_by_field(item: &Item, fields: &[FieldDesc]) -> Result<()> {
     let size = item_size(item);
     match (size > MAX_ITEM_BYTES).then(|| item.iter().max_by_key(|(_, value)| value_size(value))) {
         Some(Some((largest, _))) => {
             let problem =
                 format_args!("is the largest in an item of {size} bytes, over DynamoDB's limit of 400 KB");
-            Err(Error::invalid_field(largest, problem))
+            let field = fields.iter().find(|field| field.attribute == largest);
+            Err(Error::invalid_field(field.map_or(largest, |field| field.name), problem))
         }
         _ => Ok(()),
     }

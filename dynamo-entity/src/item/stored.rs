@@ -76,7 +76,7 @@ pub(crate) fn store_instant<T: KeyPart>(value: &T) -> Result<AttributeValue, Fau
 }
 
 /// For a type whose `Deserialize` does not read RFC 3339.
-#[cfg_attr(not(feature = "time"), expect(dead_code))]
+#[cfg_attr(not(any(feature = "jiff", feature = "time")), expect(dead_code))]
 pub(crate) fn respell_instant<T: KeyPart + Serialize>(stored: Value<'_>) -> Option<AttributeValue> {
     let missing = match T::KIND {
         KeyKind::Date => "T00:00:00Z",

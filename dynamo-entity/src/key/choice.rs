@@ -7,11 +7,11 @@ use time::UtcDateTime;
 
 use super::{
     Inputs, KeyValue, Keys, Repr, SortRange, least_above, range::bound_value, render::write_part,
-    successor::past_prefix,
+    successor::past_prefix, time_text::starts_a_bucket,
 };
 use crate::{
     Error, Result,
-    schema::{EntityLayout, Fold, KeyDesc, PathLayout, Piece, Place, Side},
+    schema::{EntityLayout, KeyDesc, PathLayout, Piece, Place, Side},
 };
 
 /// What a query asks of the sort key: values for its leading fields, then a condition on the next.
@@ -121,22 +121,13 @@ impl SortChoice {
             };
             let given = if place.part.bound { keys.inputs.value(place.part.input) } else { equal.next() };
             let Some(value) = given else {
-                let peers = peers.iter().filter_map(|peer| peer.place(position, keys.raw));
-                return Tail {
-                    place,
-                    prefix,
-                    separators: peers.chain([place]).map(|place| place.separator()).collect(),
-                }
-                .range(&self.tail, rechecks);
+                let peers = peers.iter().filter_map(|peer| peer.place(position, keys.raw)).collect();
+                return Tail { place, prefix, peers }.range(&self.tail, rechecks);
             };
             prefix = extended(&prefix, &place, value)?;
-            if !place.part.bound {
-                rechecks.extend(recheck(
-                    &place,
-                    Bound::Included(value),
-                    Bound::Included(value),
-                    vec![prefix.clone()],
-                ));
+            if let Some(time) = cut_time(&place, value).filter(|_| !place.part.bound) {
+                let range = (Bound::Included(time), Bound::Included(time));
+                rechecks.push(Recheck { position, range, buckets: vec![prefix.clone()] });
             }
         }
         if prefix.is_empty() || prefix.len() > Side::Sort.max_bytes() {
@@ -152,8 +143,8 @@ struct Tail {
     place: Place,
     /// The key text before the field.
     prefix: String,
-    /// What follows the field in each template served; `None` is the key's end.
-    separators: Vec<Option<char>>,
+    /// The same field in the other templates served.
+    peers: Vec<Place>,
 }
 
 impl Tail {
@@ -165,47 +156,43 @@ impl Tail {
             SortTail::Open | SortTail::Range(Bound::Unbounded, Bound::Unbounded) => {
                 Ok(Some(SortRange::starting_with(self.prefix, Bound::Included)))
             }
-            SortTail::StartsWith(start) => Ok(Some(self.starting_with(start)?)),
+            SortTail::StartsWith(start) => Ok(Some(SortRange::starting_with(
+                extended(&self.prefix, &self.place, start)?,
+                Bound::Excluded,
+            ))),
             SortTail::Range(start, end) => self.between(start.as_ref(), end.as_ref(), rechecks),
         }
     }
 
-    fn starting_with(&self, start: &KeyValue) -> Result<SortRange> {
-        let text = extended(&self.prefix, &self.place, start)?;
-        // Lower-casing writes a sigma one way at the end of a word and another way inside it.
-        Ok(match text.strip_suffix(['ς', 'σ']) {
-            Some(stem) if self.place.part.fold == Fold::Lower => SortRange::between(
-                Bound::Included(AttributeValue::S(format!("{stem}ς"))),
-                Bound::Excluded(AttributeValue::S(format!("{stem}τ"))),
-            ),
-            _ => SortRange::starting_with(text, Bound::Excluded),
-        })
-    }
-
-    fn between<'a>(
+    fn between(
         &self,
-        mut start: Bound<&'a KeyValue>,
-        mut end: Bound<&'a KeyValue>,
+        start: Bound<&KeyValue>,
+        end: Bound<&KeyValue>,
         rechecks: &mut Vec<Recheck>,
     ) -> Result<Option<SortRange>> {
-        if !self.place.is_ordered() {
+        let places = || self.peers.iter().chain([&self.place]);
+        if !places().all(Place::is_ordered) {
             return Err(Error::invalid_field(
                 self.place.part.name,
                 "has no ranges, as its raw key does not sort like its value",
             ));
         }
         let key = |value| extended(&self.prefix, &self.place, value);
-        let buckets = [start, end].into_iter().filter_map(bound_value).map(key).collect::<Result<_>>()?;
-        if let Some(recheck) = recheck(&self.place, start, end, buckets) {
-            rechecks.push(recheck);
-            [start, end] =
-                [start, end].map(|bound| bound_value(bound).map_or(Bound::Unbounded, Bound::Included));
+        if let Some((first, last)) = bound_value(start).zip(bound_value(end)) {
+            let is_closed = matches!((start, end), (Bound::Included(_), Bound::Included(_)));
+            let times = [first, last].map(|value| cut_time(&self.place, value));
+            // Keys that are out of order are caught later; these would still make a request.
+            if key(first)? == key(last)? && (times[0] > times[1] || times[0] == times[1] && !is_closed) {
+                return Ok(None);
+            }
         }
+        let (mut start, mut end) = self.widened(start, end, rechecks)?;
         if self.place.part.reversed {
             (start, end) = (end, start);
         }
         // No key of these templates equals the text just past a separator, so it can be included.
-        let separator = self.separators.iter().flatten().next();
+        let separator = places().filter_map(Place::separator).max();
+        let ends_a_key = places().any(|place| place.separator().is_none());
         let past = |key: String| past_prefix(&format!("{key}{}", separator?));
         let lower = match start {
             Bound::Unbounded => Some(self.prefix.clone()),
@@ -218,7 +205,7 @@ impl Tail {
             Bound::Included(value) if separator.is_some() => {
                 past(key(value)?).map_or(Bound::Unbounded, Bound::Included)
             }
-            Bound::Excluded(value) if self.separators.contains(&None) => Bound::Excluded(key(value)?),
+            Bound::Excluded(value) if ends_a_key => Bound::Excluded(key(value)?),
             Bound::Included(value) | Bound::Excluded(value) => Bound::Included(key(value)?),
         };
         let ends_before_any_key = bound_value(upper.as_ref()).is_some_and(String::is_empty);
@@ -226,6 +213,37 @@ impl Tail {
             let lower = if lower.is_empty() { Bound::Unbounded } else { Bound::Included(lower) };
             SortRange::between(lower.map(AttributeValue::S), upper.map(AttributeValue::S))
         }))
+    }
+
+    /// Takes in the whole of each bucket that a bound on a cut instant splits.
+    fn widened<'a>(
+        &self,
+        start: Bound<&'a KeyValue>,
+        end: Bound<&'a KeyValue>,
+        rechecks: &mut Vec<Recheck>,
+    ) -> Result<(Bound<&'a KeyValue>, Bound<&'a KeyValue>)> {
+        let time = |value| cut_time(&self.place, value);
+        // Only `start..` and `..end` can fall between two buckets.
+        let split = |bound, can_fall_between: bool| {
+            let is_edge = |time| can_fall_between && starts_a_bucket(time, self.place.time_pattern().0.len());
+            bound_value(bound).filter(|value| time(*value).is_some_and(|time| !is_edge(time)))
+        };
+        let splits = [
+            split(start, matches!(start, Bound::Included(_))),
+            split(end, matches!(end, Bound::Excluded(_))),
+        ];
+        let buckets = splits.into_iter().flatten().map(|value| extended(&self.prefix, &self.place, value));
+        let buckets = buckets.collect::<Result<Vec<_>>>()?;
+        if !buckets.is_empty() {
+            let exact =
+                |bound: Bound<&'a KeyValue>| bound.map(|value| time(value).unwrap_or(UtcDateTime::MIN));
+            rechecks.push(Recheck {
+                position: self.place.position,
+                range: (exact(start), exact(end)),
+                buckets,
+            });
+        }
+        Ok((splits[0].map_or(start, Bound::Included), splits[1].map_or(end, Bound::Included)))
     }
 }
 
@@ -241,16 +259,7 @@ fn extended(prefix: &str, place: &Place, value: &KeyValue) -> Result<String> {
     Ok(text)
 }
 
-fn recheck(
-    place: &Place,
-    start: Bound<&KeyValue>,
-    end: Bound<&KeyValue>,
-    buckets: Vec<String>,
-) -> Option<Recheck> {
-    let time = |value: &KeyValue| value.as_time().unwrap_or(UtcDateTime::UNIX_EPOCH);
-    (!place.part.is_exact() && !place.part.kind.is_text()).then(|| Recheck {
-        position: place.position,
-        range: (start.map(time), end.map(time)),
-        buckets,
-    })
+/// The time in `value`, if the key keeps only its bucket.
+fn cut_time(place: &Place, value: &KeyValue) -> Option<UtcDateTime> {
+    value.as_time().filter(|_| !place.part.is_exact())
 }

@@ -12,7 +12,7 @@ mod value;
 pub(crate) use choice::{Recheck, SortChoice, SortTail};
 pub(crate) use inputs::Input;
 pub use inputs::Inputs;
-pub(crate) use parse::{Strictness, fits, parse_input};
+pub(crate) use parse::{Strictness, fits, parse_input, read_back};
 pub(crate) use range::SortRange;
 pub(crate) use render::{Keys, shard_of};
 pub(crate) use successor::{greatest_below, least_above};

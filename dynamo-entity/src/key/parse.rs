@@ -1,13 +1,15 @@
 //! Key text back to the values that it was made from.
 
+use std::cmp::Reverse;
+
 use super::{
     KeyValue, Repr,
-    render::{folded, push_digits},
+    render::{folded, push_digits, write_part},
     time_text::parse_cut_instant,
 };
 use crate::{
     KeyKind,
-    schema::{Fold, KeyDesc, Piece, Place},
+    schema::{Fold, KeyDesc, Part, Piece, Place},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,6 +18,25 @@ pub(crate) enum Strictness {
     Exact,
     /// They have any length, as when another program wrote them with other padding or precision.
     Loose,
+}
+
+impl Part {
+    /// Greater for a part that keeps more of its value.
+    pub(crate) fn precision(&self) -> (bool, bool, u8) {
+        (self.is_exact(), self.fold == Fold::Keep, self.cut as u8)
+    }
+}
+
+impl KeyDesc {
+    /// That of the part which keeps most of `input`; `None` if the key does not hold it.
+    pub(crate) fn precision(&self, input: usize) -> Option<(bool, bool, u8)> {
+        self.parts().filter(|part| part.input == input).map(Part::precision).max()
+    }
+
+    /// Whether some part holds `input` neither folded nor cut.
+    pub(crate) fn keeps_whole(&self, input: usize) -> bool {
+        matches!(self.precision(input), Some((true, true, _)))
+    }
 }
 
 /// Whether `text` has the shape of `key`.
@@ -28,12 +49,25 @@ pub(crate) fn fits(key: &KeyDesc, text: &str, raw: bool, strictness: Strictness)
 pub(crate) fn parse_input(key: &KeyDesc, text: &str, raw: bool, input: usize) -> Option<KeyValue> {
     let mut best: Option<(Place, &str)> = None;
     split(key, text, raw, Strictness::Exact, |place, written| {
-        if place.part.input == input && !best.is_some_and(|(best, _)| best.part.determines(place.part)) {
+        if place.part.input == input
+            && best.is_none_or(|(best, _)| best.part.precision() < place.part.precision())
+        {
             best = Some((*place, written));
         }
     })?;
     let (place, written) = best?;
     parse_part(&place, written)
+}
+
+/// What [`parse_input`] gives for a key that was written with `value` as its `input`.
+pub(crate) fn read_back(key: &KeyDesc, raw: bool, input: usize, value: &KeyValue) -> Option<KeyValue> {
+    let places = (0..key.pieces.len()).filter_map(|position| key.place(position, raw));
+    let place = places
+        .filter(|place| place.part.input == input)
+        .min_by_key(|place| Reverse(place.part.precision()))?;
+    let mut written = String::new();
+    write_part(&place, value, &mut written).ok()?;
+    parse_part(&place, &written)
 }
 
 fn split<'a>(
@@ -103,7 +137,10 @@ fn parse_part(place: &Place, written: &str) -> Option<KeyValue> {
     };
     match place.part.kind {
         KeyKind::Text => unescape(place, written).map(KeyValue::text),
-        KeyKind::Fixed(_) => Some(KeyValue::text(written)),
+        KeyKind::Fixed(_) if place.part.fold == Fold::Keep => Some(KeyValue::text(written)),
+        KeyKind::Fixed(_) => {
+            (folded(place, written) == written).then(|| KeyValue(Repr::Folded(written.into())))
+        }
         KeyKind::Label(names) => {
             let text = unescape(place, written)?;
             names.iter().find(|name| folded(place, name) == text).map(|name| KeyValue::text(*name))

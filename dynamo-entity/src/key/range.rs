@@ -126,7 +126,7 @@ impl SortRange {
     }
 
     /// The bounds as `BETWEEN` takes them, or `None` if no text lies within. An excluded number or
-    /// binary has no neighbour to name and stays, for the reader to drop.
+    /// binary stays, for the plan to close.
     pub fn inclusive(&self) -> Option<[Option<AttributeValue>; 2]> {
         let close = |bound: &Bound<AttributeValue>, neighbour: fn(&str) -> Option<String>| match bound {
             Bound::Excluded(AttributeValue::S(text)) => {

@@ -118,7 +118,7 @@ pub(super) fn write_part(place: &Place, value: &KeyValue, out: &mut String) -> R
     let refuse = |problem: &str| Err(Error::invalid_field(place.part.name, problem));
     match (&value.0, place.part.kind) {
         (Repr::Text(text), KeyKind::Text | KeyKind::Label(_)) => write_text(place, &folded(place, text), out),
-        (Repr::Text(text), KeyKind::Fixed(length)) => {
+        (Repr::Text(text) | Repr::Folded(text), KeyKind::Fixed(length)) => {
             let text = folded(place, text);
             if text.len() != usize::from(length) || text.contains('#') {
                 return refuse("does not have the length that its `KeyPart` declares, or holds a `#`");
@@ -146,7 +146,8 @@ pub(super) fn write_part(place: &Place, value: &KeyValue, out: &mut String) -> R
 pub(super) fn folded<'a>(place: &Place, text: &'a str) -> Cow<'a, str> {
     match place.part.fold {
         Fold::Keep => text.into(),
-        Fold::Lower => text.to_lowercase().into(),
+        // One sigma, as in Unicode's case folding, so that a letter's key does not depend on what follows it.
+        Fold::Lower => text.to_lowercase().replace('ς', "σ").into(),
         Fold::Upper => text.to_uppercase().into(),
     }
 }

@@ -20,3 +20,8 @@ pub(super) fn parse_cut_instant(text: &str) -> Option<UtcDateTime> {
     let rest = "0000-01-01T00:00:00.000000000Z".get(text.len()..)?;
     parse_instant(&[text, rest].concat())
 }
+
+/// Whether `time` is the first instant whose text starts with its first `length` characters.
+pub(super) fn starts_a_bucket(time: UtcDateTime, length: usize) -> bool {
+    parse_cut_instant(&instant_text(time)[..length]) == Some(time)
+}

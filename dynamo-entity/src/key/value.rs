@@ -52,6 +52,8 @@ pub struct KeyValue(pub(crate) Repr);
 #[derive(Clone, PartialEq)]
 pub(crate) enum Repr {
     Text(String),
+    /// A [`KeyKind::Fixed`] from a key that changed its case.
+    Folded(String),
     Integer {
         negative: bool,
         magnitude: u128,
@@ -94,7 +96,7 @@ impl KeyValue {
     /// Reverses [`text`](Self::text).
     pub fn into_text(self) -> Option<String> {
         match self.0 {
-            Repr::Text(text) => Some(text),
+            Repr::Text(text) | Repr::Folded(text) => Some(text),
             _ => None,
         }
     }
@@ -170,7 +172,11 @@ pub trait KeyInput: Sized {
     }
 
     fn from_key_value(value: KeyValue) -> Option<Self> {
-        Self::Part::from_key(value).map(Self::from_part)
+        // An upper-case UUID parses, but an entity read from such a key would be saved under another.
+        let written =
+            matches!((Self::KIND, &value.0), (KeyKind::Fixed(_), Repr::Text(_))).then(|| value.clone());
+        let part = Self::Part::from_key(value)?;
+        written.is_none_or(|written| part.to_key() == written).then(|| Self::from_part(part))
     }
 }
 

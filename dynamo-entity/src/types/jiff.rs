@@ -1,14 +1,24 @@
+use aws_sdk_dynamodb::types::AttributeValue;
 use jiff::{
     SignedDuration, Timestamp,
     civil::{Date, DateTime},
 };
 
 use super::temporal;
-use crate::KeyValue;
+use crate::{
+    KeyValue,
+    item::{Value, respell_instant},
+};
 
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
-temporal!(Timestamp, Instant, respell: None,
+/// RFC 3339 allows any number of fractional digits, and jiff reads nine.
+fn respell_long(stored: Value<'_>) -> Option<AttributeValue> {
+    let is_long = stored.as_text()?.len() > "0000-00-00T00:00:00.000000000Z".len();
+    is_long.then(|| respell_instant::<Timestamp>(stored))?
+}
+
+temporal!(Timestamp, Instant, respell: Some(respell_long),
     to: |time| KeyValue::instant(time.as_nanosecond()),
     from: |value| Timestamp::from_nanosecond(value.as_instant()?).ok());
 
