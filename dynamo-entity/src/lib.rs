@@ -1,4 +1,5 @@
 //! Typed single-table design for DynamoDB.
+#![cfg_attr(any(doc, doctest), doc = concat!("\n\n", include_str!("../README.md")))]
 #![warn(missing_docs)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
@@ -17,6 +18,7 @@ mod plan;
 mod read;
 #[expect(missing_docs, reason = "public only for the derives' output")]
 mod schema;
+pub mod stream;
 mod table;
 mod transport;
 mod types;

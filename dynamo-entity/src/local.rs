@@ -1,6 +1,6 @@
 //! An embedded DynamoDB engine, for tests and examples.
 
-use std::{net::Ipv4Addr, sync::Arc};
+use std::{fmt, net::Ipv4Addr, sync::Arc};
 
 use aws_sdk_dynamodb::{
     Client,
@@ -14,28 +14,31 @@ use crate::{Error, ErrorKind, Result, Schema, Table};
 ///
 /// It runs on the current Tokio runtime until it is dropped. [`Table::local`] starts one for you;
 /// start it yourself to hold several tables, or to change the client.
-#[derive(Debug)]
 pub struct LocalEngine {
     endpoint: String,
+    database: dynoxide::Database,
     server: JoinHandle<()>,
 }
 
 impl LocalEngine {
     /// Starts an engine with no tables.
     pub async fn start() -> Result<Self> {
-        fn failed(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
-            Error::new(ErrorKind::Io, format_args!("the embedded engine cannot start: {cause}"))
-                .with_source(cause)
-        }
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(failed)?;
         let endpoint = format!("http://{}", listener.local_addr().map_err(failed)?);
         let database = dynoxide::Database::memory().map_err(failed)?;
-        Ok(Self { endpoint, server: tokio::spawn(dynoxide::server::serve_on(listener, database)) })
+        let server = tokio::spawn(dynoxide::server::serve_on(listener, database.clone()));
+        Ok(Self { endpoint, database, server })
     }
 
     /// Its URL, for any DynamoDB or DynamoDB Streams client.
     pub fn endpoint(&self) -> &str {
         &self.endpoint
+    }
+
+    /// Deletes the items that have expired by the system's clock, as DynamoDB does within days, and
+    /// gives their number.
+    pub fn delete_expired(&self) -> Result<usize> {
+        self.database.sweep_ttl().map_err(failed)
     }
 
     /// A client's settings for it, which take nothing from the environment.
@@ -47,6 +50,16 @@ impl LocalEngine {
             .endpoint_url(&self.endpoint)
             // The SDK's default client would load TLS roots and follow `HTTP_PROXY`.
             .http_client(aws_smithy_http_client::Builder::new().build_http())
+    }
+}
+
+fn failed(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+    Error::new(ErrorKind::Io, format_args!("the embedded engine failed: {cause}")).with_source(cause)
+}
+
+impl fmt::Debug for LocalEngine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "LocalEngine({})", self.endpoint)
     }
 }
 

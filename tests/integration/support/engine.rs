@@ -13,7 +13,7 @@ const OTHER_ENGINE: &str = "DYNAMO_ENTITY_TEST_ENDPOINT";
 
 /// An engine and a table name that no other test uses.
 pub struct Engine {
-    embedded: LocalEngine,
+    pub embedded: LocalEngine,
     pub endpoint: String,
     pub table_name: String,
 }
