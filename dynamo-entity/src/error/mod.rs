@@ -64,7 +64,7 @@ impl Error {
         self.0.key.as_ref()
     }
 
-    /// What a field's own `Serialize` or `Deserialize` said. It may quote the value.
+    /// What DynamoDB, or a field's own `Serialize` or `Deserialize`, said in full. It may quote values.
     pub fn detail(&self) -> Option<&str> {
         self.0.detail.as_deref()
     }
