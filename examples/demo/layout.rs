@@ -4,13 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 
 use dynamo_entity::{Item, Schema, Table, aws_sdk_dynamodb::types::KeySchemaElement};
 
-use super::Outcome;
+use super::{Outcome, heading};
 
 /// Keeps the picture cheap on a table that holds other data too.
 const MAX_SCANNED: i32 = 200;
 
-/// The first `per_type` items of each Type in key order, each with its entries in the indexes.
-pub async fn layout<S: Schema>(table: &Table<S>, per_type: usize) -> Outcome<String> {
+/// How many to show of the items that have one Type and are in the same indexes.
+const PER_SHAPE: usize = 2;
+
+/// Prints a few items of each shape in key order, each with its entries in the indexes.
+pub async fn show_layout<S: Schema>(table: &Table<S>) -> Outcome {
     let described = table.client().describe_table().table_name(table.name()).send().await?;
     let described = described.table().ok_or("DynamoDB did not describe the table")?;
     let indexes: BTreeMap<_, _> = (described.global_secondary_indexes().iter())
@@ -18,32 +21,35 @@ pub async fn layout<S: Schema>(table: &Table<S>, per_type: usize) -> Outcome<Str
         .collect();
     let scanned = table.client().scan().table_name(table.name()).limit(MAX_SCANNED).send().await?;
     let mut items: Vec<_> = (scanned.items().iter())
-        .filter_map(|item| Some((key(item, described.key_schema())?, item)))
+        .filter_map(|item| {
+            Some((text(item, "Type").unwrap_or("?"), key(item, described.key_schema())?, item))
+        })
         .collect();
-    items.sort_by(|(left, _), (right, _)| left.cmp(right));
+    // The markers of unique values go last.
+    items.sort_by_key(|(kind, primary, _)| (kind.starts_with('_'), *primary));
 
     let mut rows = vec![("Type".to_owned(), ["partition key", "sort key"])];
     let (mut seen, mut shown) = (HashMap::<_, usize>::new(), 0);
-    for (primary, item) in &items {
-        let kind = text(item, "Type").unwrap_or("?");
-        let count = seen.entry(kind).or_default();
-        *count += 1;
-        if *count <= per_type {
+    for &(kind, primary, item) in &items {
+        let (names, entries): (Vec<_>, Vec<_>) = indexes
+            .iter()
+            .filter_map(|(name, keys)| Some((format!("  in {name}"), key(item, keys)?)))
+            .unzip();
+        if *seen.entry((kind, names.clone())).and_modify(|count| *count += 1).or_insert(1) <= PER_SHAPE {
             shown += 1;
-            rows.push((kind.to_owned(), *primary));
-            rows.extend(
-                indexes.iter().filter_map(|(name, keys)| Some((format!("  in {name}"), key(item, keys)?))),
-            );
+            rows.push((kind.to_owned(), primary));
+            rows.extend(names.into_iter().zip(entries));
         }
     }
 
+    heading(&format!("How the items lie in the table ({shown} of {} read)", items.len()));
+    println!();
     let kinds = rows.iter().map(|(kind, _)| kind.len()).max().unwrap_or(0);
     let keys = rows.iter().map(|(_, [partition, _])| partition.len()).max().unwrap_or(0);
-    let mut picture = String::new();
     for (kind, [partition, sort]) in rows {
-        picture += format!("\n    {kind:kinds$}   {partition:keys$}   {sort}").trim_end();
+        println!("{}", format!("    {kind:kinds$}   {partition:keys$}   {sort}").trim_end());
     }
-    Ok(format!("{picture}\n\n    {shown} of the {} items read, up to {per_type} of each Type", items.len()))
+    Ok(())
 }
 
 /// The partition and sort key, unless the item is left out of that index.

@@ -5,7 +5,7 @@ mod layout;
 use std::{env, error::Error, fmt::Display, process::ExitCode};
 
 use dynamo_entity::{Meter, Schema, Table};
-pub use layout::layout;
+pub use layout::show_layout;
 
 pub type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 

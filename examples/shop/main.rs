@@ -13,20 +13,20 @@ use jiff::civil::date;
 use ulid::Ulid;
 
 fn main() -> ExitCode {
-    demo::run(async {
-        let table = demo::chosen_table::<Shop>().await?;
-        shop::fill(&table).await.map_err(|error| format!("the sample data cannot be stored: {error}"))?;
-        heading("How the items lie in the table");
-        println!("{}", demo::layout(&table, 3).await?);
+    demo::run(async { tour(&demo::chosen_table().await?).await })
+}
 
-        let (table, report) = Report::on(&table);
-        heading("Reading the table");
-        read_the_table(&table, &report).await?;
-        heading("Reading the indexes");
-        read_the_indexes(&table, &report).await?;
-        heading("Writing");
-        write(&table, &report).await
-    })
+pub async fn tour(table: &Table<Shop>) -> Outcome {
+    shop::fill(table).await.map_err(|error| format!("the sample data cannot be stored: {error}"))?;
+    demo::show_layout(table).await?;
+
+    let (table, report) = Report::on(table);
+    heading("Reading the table");
+    read_the_table(&table, &report).await?;
+    heading("Reading the indexes");
+    read_the_indexes(&table, &report).await?;
+    heading("Writing");
+    write(&table, &report).await
 }
 
 async fn read_the_table(table: &Table<Shop>, report: &Report) -> Outcome {
