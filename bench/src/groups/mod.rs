@@ -1,0 +1,8 @@
+//! One module for each printed table.
+
+pub mod compile;
+pub mod memory;
+pub mod reads;
+pub mod requests;
+pub mod waiting;
+pub mod writes;
