@@ -1,27 +1,29 @@
 //! `cargo run --example code_host`: nine entities on one table and three overloaded indexes.
 
-use std::process::ExitCode;
+use std::{
+    io::{Write, stdout},
+    process::ExitCode,
+};
 
 use dynamo_entity::Table;
 use dynamo_entity_examples::{
     code_host::{
         self as host, Account, CodeHost, Comment, Issue, Membership, Organisation, Repo, RepoId, Role, Thread,
     },
-    demo::{self, Outcome, Report, heading},
+    demo::{self, Outcome, Report},
 };
 use jiff::{SignedDuration, Timestamp};
 
 fn main() -> ExitCode {
-    demo::run(async { tour(&demo::embedded_table().await?).await })
+    demo::run(async { tour(&demo::embedded_table().await?, &mut stdout()).await })
 }
 
-pub async fn tour(table: &Table<CodeHost>) -> Outcome {
+pub async fn tour(table: &Table<CodeHost>, out: &mut dyn Write) -> Outcome {
     let anvil = RepoId::new("acme", "anvil");
     fill(table, &anvil).await?;
-    demo::show_layout(table).await?;
-    let (table, report) = &Report::on(table);
+    let (table, report) = &mut Report::begin(table, out).await?;
 
-    heading("Accounts");
+    report.heading("Accounts");
     let account = host::account(table, "Acme").await?.map(|account| match account {
         Account::User(user) => format!("the user {}", user.name),
         Account::Organisation(organisation) => format!("the organisation {}", organisation.name),
@@ -33,7 +35,7 @@ pub async fn tour(table: &Table<CodeHost>) -> Outcome {
     let joined = Membership::of_user("moss").send(table).await?;
     report.step("A user's organisations", joined.iter().map(membership_line));
 
-    heading("Repositories");
+    report.heading("Repositories");
     let repos = Repo::of_owner("acme").latest(10).send(table).await?;
     report.step("An account's, the last updated first", repos.iter().map(repo_line));
     let forks = Repo::forks("acme", "anvil").send(table).await?;
@@ -43,7 +45,7 @@ pub async fn tour(table: &Table<CodeHost>) -> Outcome {
     report.step("With its stars", repo.iter().map(repo_line).chain(lines));
     report.refusal("A second star is not counted", host::star(table, &anvil, "moss").await)?;
 
-    heading("Issues and pull requests");
+    report.heading("Issues and pull requests");
     let (repo, issues) =
         Repo::collection("acme", "anvil").issues().latest(10).with_parent().send(table).await?;
     let lines = issues.iter().map(|issue| thread_line(issue.number, issue.open, &issue.title));

@@ -1,11 +1,14 @@
 //! `cargo run --example deals`: feeds over day buckets, likes, watchers, pages and an inbox.
 
-use std::process::ExitCode;
+use std::{
+    io::{Write, stdout},
+    process::ExitCode,
+};
 
 use dynamo_entity::Table;
 use dynamo_entity_examples::{
     deals::{self, Brand, Deal, Deals, Feed, Folder, Message, Showcase, Topic},
-    demo::{self, Outcome, Report, heading},
+    demo::{self, Outcome, Report},
 };
 use jiff::{SignedDuration, Timestamp};
 use rust_decimal::Decimal;
@@ -21,16 +24,15 @@ const DEALS: [(i64, &str, &str, &str, i64); 5] = [
 ];
 
 fn main() -> ExitCode {
-    demo::run(async { tour(&demo::embedded_table().await?).await })
+    demo::run(async { tour(&demo::embedded_table().await?, &mut stdout()).await })
 }
 
-pub async fn tour(table: &Table<Deals>) -> Outcome {
+pub async fn tour(table: &Table<Deals>, out: &mut dyn Write) -> Outcome {
     let now = "2026-04-19T12:00:00Z".parse()?;
     fill(table, now).await?;
-    demo::show_layout(table).await?;
-    let (table, report) = &Report::on(table);
+    let (table, report) = &mut Report::begin(table, out).await?;
 
-    heading("Feeds, a request for each day that they need");
+    report.heading("Feeds, a request for each day that they need");
     for (title, of) in [
         ("All deals", Feed::All),
         ("One brand's", Feed::Brand("acme")),
@@ -39,11 +41,11 @@ pub async fn tour(table: &Table<Deals>) -> Outcome {
         report.step(title, deals::feed(table, of, now, None).await?.items.iter().map(deal_line));
     }
 
-    heading("Single items");
+    report.heading("Single items");
     report.step("The front page", deals::featured(table, Showcase::FrontPage).await?.iter().map(deal_line));
     report.step("Every brand", deals::brands(table).await?);
 
-    heading("Likes and watchers");
+    report.heading("Likes and watchers");
     deals::like(table, Topic::Brand, "Acme", "moss").await?;
     report.step("A like and its count, in one transaction", ["moss likes Acme"]);
     report.refusal("The same like again", deals::like(table, Topic::Brand, "ACME", "moss").await)?;
@@ -52,7 +54,7 @@ pub async fn tour(table: &Table<Deals>) -> Outcome {
     let watchers = deals::watchers(table, Topic::Brand, "Acme", None).await?;
     report.step("Who watches the brand", watchers.items.iter().map(|watch| &watch.user));
 
-    heading("Messages and users");
+    report.heading("Messages and users");
     let inbox = deals::inbox(table, "fern", Folder::All, None).await?.items;
     report.step("A watcher's inbox", inbox.iter().map(message_line));
     let newest = inbox.first().ok_or("the inbox is empty")?;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use dynamo_entity::{Item, Schema, Table, aws_sdk_dynamodb::types::KeySchemaElement};
 
-use super::{Outcome, heading};
+use super::Outcome;
 
 /// Keeps the picture cheap on a table that holds other data too.
 const MAX_SCANNED: i32 = 200;
@@ -12,8 +12,8 @@ const MAX_SCANNED: i32 = 200;
 /// How many to show of the items that have one Type and are in the same indexes.
 const PER_SHAPE: usize = 2;
 
-/// Prints a few items of each shape in key order, each with its entries in the indexes.
-pub async fn show_layout<S: Schema>(table: &Table<S>) -> Outcome {
+/// The lines that show a few items of each shape in key order, each with its entries in the indexes.
+pub async fn layout<S: Schema>(table: &Table<S>) -> Outcome<Vec<String>> {
     let described = table.client().describe_table().table_name(table.name()).send().await?;
     let described = described.table().ok_or("DynamoDB did not describe the table")?;
     let indexes: BTreeMap<_, _> = (described.global_secondary_indexes().iter())
@@ -42,14 +42,11 @@ pub async fn show_layout<S: Schema>(table: &Table<S>) -> Outcome {
         }
     }
 
-    heading(&format!("How the items lie in the table ({shown} of {} read)", items.len()));
-    println!();
     let kinds = rows.iter().map(|(kind, _)| kind.len()).max().unwrap_or(0);
     let keys = rows.iter().map(|(_, [partition, _])| partition.len()).max().unwrap_or(0);
-    for (kind, [partition, sort]) in rows {
-        println!("{}", format!("    {kind:kinds$}   {partition:keys$}   {sort}").trim_end());
-    }
-    Ok(())
+    let rows =
+        rows.iter().map(|(kind, [partition, sort])| format!("{kind:kinds$}   {partition:keys$}   {sort}"));
+    Ok(rows.chain([String::new(), format!("({shown} of the {} items read)", items.len())]).collect())
 }
 
 /// The partition and sort key, unless the item is left out of that index.

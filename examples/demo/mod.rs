@@ -1,11 +1,12 @@
 //! What the examples' programs share: choosing the table, and printing steps with their cost.
 
 mod layout;
+mod report;
 
-use std::{env, error::Error, fmt::Display, process::ExitCode};
+use std::{env, error::Error, process::ExitCode};
 
-use dynamo_entity::{Meter, Schema, Table};
-pub use layout::show_layout;
+use dynamo_entity::{Schema, Table};
+pub use report::Report;
 
 pub type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -42,42 +43,6 @@ pub async fn embedded_table<S: Schema>() -> Outcome<Table<S>> {
     }
     println!("On an embedded table, in memory.");
     Ok(Table::local().await?)
-}
-
-/// Prints each step's results, and what was spent since the step before.
-pub struct Report(Meter);
-
-impl Report {
-    /// The handle to send the steps to, and their report.
-    pub fn on<S: Schema>(table: &Table<S>) -> (Table<S>, Self) {
-        let (table, meter) = table.metered();
-        (table, Self(meter))
-    }
-
-    pub fn step(&self, title: &str, results: impl IntoIterator<Item: Display>) {
-        let usage = self.0.take();
-        let spent = [
-            (usage.requests as f64, "request"),
-            (usage.read_units, "read unit"),
-            (usage.write_units, "write unit"),
-        ];
-        let spent: Vec<String> = (spent.into_iter().filter(|(amount, _)| *amount > 0.0))
-            .map(|(amount, unit)| format!("{amount} {unit}{}", if amount == 1.0 { "" } else { "s" }))
-            .collect();
-        println!("\n{title}  [{}]", spent.join(", "));
-        results.into_iter().for_each(|result| println!("    {result}"));
-    }
-
-    /// A step that is meant to fail.
-    pub fn refusal<T>(&self, title: &str, result: dynamo_entity::Result<T>) -> Outcome {
-        let error = result.err().ok_or_else(|| format!("this should have been refused: {title}"))?;
-        self.step(title, [format!("{:?}: {error}", error.kind())]);
-        Ok(())
-    }
-}
-
-pub fn heading(text: &str) {
-    println!("\n== {text} {}", "=".repeat(76usize.saturating_sub(text.len())));
 }
 
 pub fn dollars(cents: impl Into<u64>) -> String {

@@ -2,34 +2,36 @@
 //!
 //! On a table of your own it only creates items, and changes or deletes none but those of the same run.
 
-use std::process::ExitCode;
+use std::{
+    io::{Write, stdout},
+    process::ExitCode,
+};
 
 use dynamo_entity::{Cursor, Transaction, prelude::*};
 use dynamo_entity_examples::{
-    demo::{self, Outcome, Report, dollars, heading},
+    demo::{self, Outcome, Report, dollars},
     shop::{self, Address, Line, Order, OrderItem, Shop, Status, User, UserCollection},
 };
 use jiff::civil::date;
 use ulid::Ulid;
 
 fn main() -> ExitCode {
-    demo::run(async { tour(&demo::chosen_table().await?).await })
+    demo::run(async { tour(&demo::chosen_table().await?, &mut stdout()).await })
 }
 
-pub async fn tour(table: &Table<Shop>) -> Outcome {
+pub async fn tour(table: &Table<Shop>, out: &mut dyn Write) -> Outcome {
     shop::fill(table).await.map_err(|error| format!("the sample data cannot be stored: {error}"))?;
-    demo::show_layout(table).await?;
+    let (table, report) = &mut Report::begin(table, out).await?;
 
-    let (table, report) = Report::on(table);
-    heading("Reading the table");
-    read_the_table(&table, &report).await?;
-    heading("Reading the indexes");
-    read_the_indexes(&table, &report).await?;
-    heading("Writing");
-    write(&table, &report).await
+    report.heading("Reading the table");
+    read_the_table(table, report).await?;
+    report.heading("Reading the indexes");
+    read_the_indexes(table, report).await?;
+    report.heading("Writing");
+    write(table, report).await
 }
 
-async fn read_the_table(table: &Table<Shop>, report: &Report) -> Outcome {
+async fn read_the_table(table: &Table<Shop>, report: &mut Report<'_>) -> Outcome {
     let user = User::key("42").get().send(table).await?;
     report.step("A profile", user.iter().map(user_line));
 
@@ -56,7 +58,7 @@ async fn read_the_table(table: &Table<Shop>, report: &Report) -> Outcome {
     Ok(())
 }
 
-async fn read_the_indexes(table: &Table<Shop>, report: &Report) -> Outcome {
+async fn read_the_indexes(table: &Table<Shop>, report: &mut Report<'_>) -> Outcome {
     let login = User::by_email("Fern@Example.com").first().send(table).await?;
     report.step("Login by e-mail address", login.iter().map(user_line));
 
@@ -86,7 +88,7 @@ async fn read_the_indexes(table: &Table<Shop>, report: &Report) -> Outcome {
     Ok(())
 }
 
-async fn write(table: &Table<Shop>, report: &Report) -> Outcome {
+async fn write(table: &Table<Shop>, report: &mut Report<'_>) -> Outcome {
     // Ids of this run's own, so that it meets nothing that is already stored.
     let id = format!("{:08x}", Ulid::generate().random() as u32);
     let (oid, email) = (format!("o{id}"), format!("{id}@example.com"));

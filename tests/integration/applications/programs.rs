@@ -1,5 +1,9 @@
 //! The examples' programs run to their end, and the shop's is safe on a table that holds other data.
 
+use std::io::{Write, sink};
+
+use dynamo_entity::{Schema, Table};
+use dynamo_entity_examples::demo::Outcome;
 use serde_json::json;
 
 use super::contents;
@@ -18,11 +22,29 @@ mod session_store;
 #[path = "../../../examples/shop/main.rs"]
 mod shop;
 
+/// Runs a tour on a new table, and checks that it prints each of `expected`.
+async fn prints<S: Schema>(tour: impl AsyncFn(&Table<S>, &mut dyn Write) -> Outcome, expected: &[&str]) {
+    let mut out = Vec::new();
+    tour(&*table().await, &mut out).await.unwrap();
+    let out = String::from_utf8(out).unwrap();
+    let words = out.split_whitespace().collect::<Vec<_>>().join(" ");
+    for text in expected {
+        assert!(words.contains(text), "no {text:?} in:\n{out}");
+    }
+}
+
 #[tokio::test]
-async fn every_tour_reaches_its_end() {
-    session_store::tour(&*table().await).await.unwrap();
-    deals::tour(&*table().await).await.unwrap();
-    code_host::tour(&*table().await).await.unwrap();
+async fn every_tour_prints_keys_results_and_costs() {
+    let of_shop = [
+        "User USER#42 PROFILE in GSI1 EMAIL#fern@example.com USER#42",
+        "The profile with the latest three [1 request, ",
+        "merged from ten shards [10 requests, ",
+        "order o107 2026-04-06 user 88 Paid $85.99",
+    ];
+    prints(shop::tour, &of_shop).await;
+    prints(session_store::tour, &["in UserIndex", "no session", "2 deleted"]).await;
+    prints(deals::tour, &["All deals [5 requests, ", "Acme has 2 likes"]).await;
+    prints(code_host::tour, &["the organisation acme", "#4 open Offer it in blue"]).await;
 }
 
 #[tokio::test]
@@ -37,9 +59,9 @@ async fn the_shop_runs_twice_and_leaves_other_data_alone() {
         table.put_raw(other.clone()).await;
     }
 
-    shop::tour(&table).await.unwrap();
+    shop::tour(&table, &mut sink()).await.unwrap();
     let after_one = contents(&table).await;
-    shop::tour(&table).await.unwrap();
+    shop::tour(&table, &mut sink()).await.unwrap();
 
     assert!(others.iter().all(|other| after_one.contains(other)));
     assert_eq!(contents(&table).await, after_one);
@@ -51,7 +73,7 @@ async fn the_shop_gives_no_orders_to_somebody_elses_user() {
     dynamo_entity_examples::shop::sign_up(&table, "42", "Real", "real@example.org").await.unwrap();
     let before = contents(&table).await;
 
-    let error = shop::tour(&table).await.unwrap_err();
+    let error = shop::tour(&table, &mut sink()).await.unwrap_err();
 
     assert!(error.to_string().contains("already exists"), "{error}");
     assert_eq!(contents(&table).await, before);
