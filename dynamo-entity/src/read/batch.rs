@@ -4,6 +4,7 @@ use std::fmt;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream, stream::BoxStream};
 
+use super::pauses::Pauses;
 use crate::{Holds, Key, Record, Result, Table, table::Core, transport::Transport};
 
 /// A read of many items by key, from [`batch_get`] or [`batch_get_stream`].
@@ -45,7 +46,7 @@ impl<'a, T: Record> BatchGet<'a, T> {
         self,
         table: &Table<H>,
     ) -> impl Future<Output = Result<Vec<Option<T>>>> + Send + use<'a, T, H> {
-        self.chunks(table).try_concat()
+        self.chunks(table, Pauses::default()).try_concat()
     }
 
     /// Yields the answers, holding only those of the requests that are running.
@@ -53,14 +54,16 @@ impl<'a, T: Record> BatchGet<'a, T> {
         self,
         table: &Table<H>,
     ) -> impl Stream<Item = Result<Option<T>>> + Send + Unpin + use<'a, T, H> {
-        self.chunks(table).map_ok(|chunk| stream::iter(chunk).map(Ok)).try_flatten()
+        let pauses = Pauses::default();
+        let chunks = self.chunks(table, pauses.clone()).inspect(move |_| pauses.note());
+        chunks.map_ok(|chunk| stream::iter(chunk).map(Ok)).try_flatten()
     }
 
-    fn chunks<H>(self, table: &Table<H>) -> BoxStream<'a, Result<Vec<Option<T>>>> {
+    fn chunks<H>(self, table: &Table<H>, pauses: Pauses) -> BoxStream<'a, Result<Vec<Option<T>>>> {
         let (core, consistent) = (table.core.clone(), self.consistent);
-        let read = move |keys| {
-            let core = core.clone();
-            async move { read_chunk(&core, keys, consistent).await }
+        let read = move |keys: Vec<Key<T>>| {
+            let (core, pauses) = (core.clone(), pauses.clone());
+            async move { pauses.outlast(|| read_chunk(&core, &keys, consistent)).await }
         };
         // Nothing follows an error: a missing chunk would shift every later answer.
         let until_error = |failed: &mut bool, chunk: Result<_>| {
@@ -75,7 +78,7 @@ impl<'a, T: Record> BatchGet<'a, T> {
     }
 }
 
-async fn read_chunk<T: Record>(core: &Core, keys: Vec<Key<T>>, consistent: bool) -> Result<Vec<Option<T>>> {
+async fn read_chunk<T: Record>(core: &Core, keys: &[Key<T>], consistent: bool) -> Result<Vec<Option<T>>> {
     let fetched = core
         .fetch(keys.iter().map(|key| key.attributes(core.layout)).collect::<Result<_>>()?, consistent, false)
         .await?;

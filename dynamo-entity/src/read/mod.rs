@@ -4,6 +4,7 @@ mod batch;
 mod fetch;
 mod get;
 mod lookup;
+mod pauses;
 mod query;
 mod results;
 mod runner;

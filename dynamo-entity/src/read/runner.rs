@@ -70,8 +70,12 @@ impl Runner {
             children.parent = Some(parent.entity.type_name);
             return Ok((children, None));
         }
-        let settings =
-            Settings { legs: Ok(vec![vec![Selection::clone(parent)]]), limit: Some(1), ..settings.clone() };
+        let settings = Settings {
+            legs: Ok(vec![vec![Selection::clone(parent)]]),
+            limit: Some(1),
+            cursor: None,
+            ..settings.clone()
+        };
         children.left.requests = children.left.requests.saturating_sub(1);
         Ok((children, Some(Self::new(core, &settings, Needs::Whole)?)))
     }
@@ -102,12 +106,8 @@ impl Runner {
     }
 
     pub fn explain(mut self) -> Result<Vec<String>> {
-        let mut lines: Vec<String> =
-            self.round(false)?.iter().map(|(_, request)| request.to_string()).collect();
-        if self.plan.view.fetches && !lines.is_empty() {
-            lines.push("BatchGetItem of the items found".to_owned());
-        }
-        Ok(lines)
+        let lines = self.round(false)?.iter().map(|(_, request)| request.to_string()).collect();
+        Ok(self.plan.view.explained(lines))
     }
 
     /// Reads until an item is ready to give out. A `lazy` read holds one page of each shard at most.
@@ -167,8 +167,20 @@ impl Runner {
         if self.wanted == Some(0) {
             return Err(Error::invalid("a page must have room for at least one item"));
         }
-        self.drain(core, false, sink).await?;
-        Ok(self.plan.current().1.map(|leg| leg.cursor(self.last.as_ref())))
+        let start = self.cursor();
+        let (progress, end) = (self.drain(core, false, sink).await?, self.cursor());
+        // A caller that follows cursors would otherwise loop for ever.
+        if progress == Progress::OutOfBudget && end == start {
+            return Err(Error::new(
+                ErrorKind::BudgetExhausted,
+                "the budget is too small for this page to get past its cursor",
+            ));
+        }
+        Ok(end)
+    }
+
+    fn cursor(&mut self) -> Option<Cursor> {
+        self.plan.current().1.map(|leg| leg.cursor(self.last.as_ref()))
     }
 
     /// Runs the reads of [`with_parent`](Self::with_parent).

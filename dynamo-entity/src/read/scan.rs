@@ -135,7 +135,8 @@ impl<S: Schema, T: Record> Scan<S, T> {
             .open_segments()
             .into_iter()
             .filter_map(|segment| plan.request(segment, self.spec.page_size).transpose());
-        Ok(requests.map(|request| Ok(request?.to_string())).collect::<Result<Vec<_>>>()?.join("\n"))
+        let lines = requests.map(|request| Ok(request?.to_string())).collect::<Result<_>>()?;
+        Ok(plan.view.explained(lines).join("\n"))
     }
 }
 

@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use futures_util::{FutureExt, TryStreamExt, future::BoxFuture, stream::FuturesUnordered};
 use tokio::time::Instant;
 
+use super::pauses::Pauses;
 use crate::{
     Result,
     item::Reply,
@@ -30,6 +31,7 @@ pub(crate) struct Scanner {
     consistent: bool,
     page_size: Option<usize>,
     pace: Option<Pace>,
+    pauses: Pauses,
     /// Segments that wait for their next request.
     idle: Vec<u32>,
     running: FuturesUnordered<BoxFuture<'static, Result<Arrived>>>,
@@ -46,6 +48,7 @@ impl Scanner {
             consistent: spec.consistent,
             page_size: spec.page_size,
             pace,
+            pauses: Pauses::default(),
             idle,
             running: FuturesUnordered::new(),
         })
@@ -53,22 +56,28 @@ impl Scanner {
 
     /// The plan's checkpoint then lies just after the reply given.
     pub async fn next(&mut self) -> Result<Option<Scanned>> {
+        self.pauses.note();
         for segment in std::mem::take(&mut self.idle) {
             let limit = self.page_size.into_iter().chain(self.pace.as_ref().map(Pace::page_size)).min();
             let Some(request) = self.plan.request(segment, limit)? else { continue };
             let (core, view, consistent) = (self.core.clone(), self.plan.view.clone(), self.consistent);
             let start = self.pace.as_ref().map(|pace| pace.paid_until);
+            let pauses = self.pauses.clone();
             let read = async move {
                 if let Some(start) = start {
                     tokio::time::sleep_until(start).await;
                 }
-                let reply = Arc::new(core.transport.scan(request, start.is_some()).await?);
-                let (hits, units) = core.hits(&view, &reply, consistent, start.is_some()).await?;
-                Ok(Arrived { segment, page: Scanned { reply, hits }, units })
+                let attempt = || async {
+                    let reply = Arc::new(core.transport.scan(request.clone(), start.is_some()).await?);
+                    let (hits, units) = core.hits(&view, &reply, consistent, start.is_some()).await?;
+                    Ok(Arrived { segment, page: Scanned { reply, hits }, units })
+                };
+                pauses.outlast(attempt).await
             };
             self.running.push(read.boxed());
         }
-        let Some(arrived) = self.running.try_next().await? else { return Ok(None) };
+        let Some(mut arrived) = self.running.try_next().await? else { return Ok(None) };
+        self.plan.view.refilter(&self.plan.filter, &mut arrived.page.hits);
         self.plan.advance(arrived.segment, arrived.page.reply.last_key.as_ref())?;
         self.idle.push(arrived.segment);
         if let Some(pace) = &mut self.pace {
@@ -92,9 +101,11 @@ impl Pace {
         Self { units_per_second, segments, paid_until: Instant::now(), units_per_item: 1.0 }
     }
 
-    /// Small enough that one request of every segment spends about a second's units.
+    /// Small enough that one request of every segment spends about a second's units, yet not so
+    /// small that DynamoDB's rounding up to 4 KB is most of what it pays for.
     fn page_size(&self) -> usize {
-        ((self.units_per_second / self.segments as f64 / self.units_per_item) as usize).max(1)
+        let units = (self.units_per_second / self.segments as f64).max(2.0);
+        ((units / self.units_per_item) as usize).max(1)
     }
 
     fn spend(&mut self, units: f64, items: usize) {

@@ -25,6 +25,7 @@ impl Transport {
             db.operation.name = operation,
             db.collection.name = self.table,
             db.response.returned_rows = Empty,
+            db.response.status_code = Empty,
             aws.dynamodb.index_name = index,
             aws.dynamodb.scanned_count = Empty,
             aws.dynamodb.consumed_capacity = Empty,
@@ -68,7 +69,7 @@ impl Call<'_> {
         let error = failure
             .into_error(in_doubt)
             .within(format_args!("{} on table `{}`", self.operation, self.transport.table));
-        self.span.record("otel.status_code", "ERROR");
+        self.span.record("otel.status_code", "ERROR").record("db.response.status_code", error.code());
         self.span
             .record("error.type", error.code().map_or_else(|| format!("{:?}", error.kind()), str::to_owned));
         error

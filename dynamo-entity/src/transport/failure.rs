@@ -20,7 +20,21 @@ const THROTTLING_CODES: [&str; 4] = [
     "ThrottlingError",
 ];
 
+/// The messages of these can quote the request's keys, values or headers.
+const QUOTING_CODES: [&str; 4] = [
+    "ValidationException",
+    "SerializationException",
+    "InvalidSignatureException",
+    "IncompleteSignatureException",
+];
+
 pub(super) struct Failure(Error);
+
+struct TimedOut;
+
+pub(crate) fn timed_out(error: &Error) -> bool {
+    error.attachment::<TimedOut>().is_some()
+}
 
 impl<E: std::error::Error + ProvideErrorMetadata + Send + Sync + 'static> From<SdkError<E>> for Failure {
     fn from(error: SdkError<E>) -> Self {
@@ -29,7 +43,9 @@ impl<E: std::error::Error + ProvideErrorMetadata + Send + Sync + 'static> From<S
             (_, Some(code), _) => {
                 let kind =
                     if THROTTLING_CODES.contains(&code) { ErrorKind::Throttled } else { ErrorKind::Service };
-                (kind, format!("{code}: {}", error.message().unwrap_or("no message")))
+                let said = error.message().unwrap_or("no message");
+                let said = if QUOTING_CODES.contains(&code) { without_values(said) } else { said.to_owned() };
+                (kind, format!("{code}: {said}"))
             }
             (_, _, Some(200..300)) => {
                 (ErrorKind::Decode, "the reply is cut short, nested too deep or not DynamoDB's".to_owned())
@@ -60,7 +76,30 @@ impl<E: std::error::Error + ProvideErrorMetadata + Send + Sync + 'static> From<S
         if let Some(id) = error.request_id() {
             let _ = write!(message, " (request id {id})");
         }
-        Self(Error::new(kind, message).with_code(error.code().map(str::to_owned)).with_source(error))
+        let mut failure = Error::new(kind, message)
+            .with_code(error.code().map(str::to_owned))
+            .with_detail(error.message().map(str::to_owned));
+        let is_timeout = match &error {
+            SdkError::DispatchFailure(failure) => failure.is_timeout(),
+            other => matches!(other, SdkError::TimeoutError(_)),
+        };
+        if is_timeout {
+            failure = failure.with_attachment(TimedOut);
+        }
+        Self(failure.with_source(error))
+    }
+}
+
+/// `message` up to where it starts to quote, and the broken rule if it names one after that.
+pub(super) fn without_values(message: &str) -> String {
+    let openings = ["{", "[", "\n", " '", " \"", " value: ", " Value: "];
+    let Some(start) = openings.iter().filter_map(|opening| message.find(opening)).min() else {
+        return message.to_owned();
+    };
+    let (said, quoted) = message.split_at(start);
+    match quoted.rfind(" failed to satisfy constraint").and_then(|rule| quoted[..rule].rfind("' at '")) {
+        Some(end) if said.ends_with("Value") => format!("{said} …{}", &quoted[end + 1..]),
+        _ => format!("{} …", said.trim_end()),
     }
 }
 

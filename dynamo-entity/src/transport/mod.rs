@@ -12,6 +12,7 @@ mod writes;
 
 use aws_sdk_dynamodb::Client;
 pub(crate) use backoff::Backoff;
+pub(crate) use failure::timed_out;
 pub use meter::{Meter, Usage};
 pub(crate) use writes::Sent;
 

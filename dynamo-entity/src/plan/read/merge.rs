@@ -72,10 +72,8 @@ impl Merge {
         let sort = &position.keys[..self.sort_count];
         for (number, source) in self.sources.iter_mut().enumerate() {
             match number.cmp(&position.source) {
-                Ordering::Equal => {
-                    source.resume_after(view.index_layout(), key.clone(), sort, self.descending)
-                }
-                order => source.resume_at(sort, order.is_lt(), self.descending),
+                Ordering::Equal => source.resume_after(view, key.clone(), sort, self.descending),
+                order => source.resume_at(view, &key, sort, order.is_lt(), self.descending),
             }
         }
         self.resumed = Some(position.clone());
@@ -197,14 +195,9 @@ impl Merge {
             }
             Some(key) => {
                 let frontier = progress.frontier.insert(key_values(&self.attributes, &key)?);
-                // Set first: a number on an excluded bound lies outside the range, yet was read.
+                // Set first: a last key that lies before the range must not make the read start over.
                 self.sources[source].start = Some(key.clone());
-                self.sources[source].resume_after(
-                    view.index_layout(),
-                    key,
-                    &frontier[..self.sort_count],
-                    self.descending,
-                );
+                self.sources[source].resume_after(view, key, &frontier[..self.sort_count], self.descending);
             }
         }
         Ok(())

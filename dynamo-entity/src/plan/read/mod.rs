@@ -2,6 +2,7 @@
 
 mod cursor;
 mod merge;
+mod neighbour;
 mod parent;
 mod query;
 mod scan;

@@ -22,8 +22,10 @@ impl QueryPlan {
     ) -> Result<bool> {
         let (layout, index) = (self.view.layout, self.view.index_layout());
         let Some([source]) = self.legs.front_mut().map(|leg| &mut leg.sources[..]) else { return Ok(false) };
-        let is_plain =
-            children.filter == Test::TRUE && source.rechecks.is_empty() && index.projected == Projected::All;
+        let is_plain = children.filter == Test::TRUE
+            && settings.cursor.is_none()
+            && source.rechecks.is_empty()
+            && index.projected == Projected::All;
         let every_child = Selection { equal: Vec::new(), choices: Vec::new(), ..children.clone() }
             .sort_range(layout, &mut Vec::new())?;
         let (true, Some(range), Some(every_child), Some(key)) =

@@ -100,6 +100,7 @@ impl Default for ScanSpec {
 pub(crate) struct ScanPlan {
     pub view: View,
     pub checkpoint: Checkpoint,
+    pub filter: Test,
     request: ReadRequest,
     attributes: Vec<KeyAttribute>,
     total: u32,
@@ -138,7 +139,7 @@ impl ScanPlan {
         view.check_filter(&filter)?;
         let request = ReadRequest {
             index: view.index_layout().name,
-            filter: placeholders.condition(filter, layout.table().partition[0].name)?,
+            filter: placeholders.condition(filter.clone(), layout.table().partition[0].name)?,
             projection: view.projection(&mut placeholders),
             placeholders,
             consistent: spec.consistent,
@@ -148,7 +149,7 @@ impl ScanPlan {
             format!("{} {machine} {machines} {total}", request.index.unwrap_or_default()).as_bytes(),
         );
         let mine = machine * spec.segments..(machine + 1) * spec.segments;
-        let checkpoint = match &spec.checkpoint {
+        let mut checkpoint = match &spec.checkpoint {
             Some(saved)
                 if saved.binding == binding && saved.open.keys().all(|segment| mine.contains(segment)) =>
             {
@@ -159,7 +160,10 @@ impl ScanPlan {
             }
             None => Checkpoint { binding, open: mine.map(|segment| (segment, Vec::new())).collect() },
         };
-        Ok(Self { attributes: view.position_attributes(&[]), view, checkpoint, request, total })
+        if filter == Test::FALSE {
+            checkpoint.open.clear();
+        }
+        Ok(Self { attributes: view.position_attributes(&[]), view, checkpoint, filter, request, total })
     }
 
     pub fn open_segments(&self) -> Vec<u32> {

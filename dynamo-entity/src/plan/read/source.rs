@@ -4,10 +4,14 @@ use std::{cmp::Ordering, ops::Bound};
 
 use aws_sdk_dynamodb::types::AttributeValue;
 
-use super::{Hit, Selection, View};
+use super::{
+    Hit, Selection, View,
+    neighbour::{closed, just_before},
+};
 use crate::{
     Error, Item, Result,
     expr::{Path, Placeholders, Test},
+    item::compare,
     key::{Recheck, SortChoice, SortRange, SortTail},
     plan::ReadRequest,
     schema::{IndexLayout, Layout},
@@ -67,7 +71,8 @@ impl Selection {
             ));
         }
         let mut rechecks = Vec::new();
-        let range = self.sort_range(layout, &mut rechecks)?.filter(|_| self.filter != Test::FALSE);
+        let range =
+            self.sort_range(layout, &mut rechecks)?.and_then(closed).filter(|_| self.filter != Test::FALSE);
         let source = |shard| {
             let partition = path.keys[..path.desc.partition.len()]
                 .iter()
@@ -106,75 +111,85 @@ impl Source {
         })
     }
 
-    /// Drops the items that the key condition could not leave out.
-    pub fn sift(&self, view: &View, hits: Vec<Hit>) -> Result<Vec<Hit>> {
-        let (index, Some(range)) = (view.index_layout(), &self.range) else { return Ok(hits) };
-        let was_widened =
-            |bound: &Bound<AttributeValue>| matches!(bound, Bound::Excluded(value) if !value.is_s());
-        let widened = was_widened(&range.lower) || was_widened(&range.upper);
-        if !widened && self.rechecks.is_empty() {
+    /// Drops the items that the request could not leave out.
+    pub fn sift(&self, view: &View, mut hits: Vec<Hit>) -> Result<Vec<Hit>> {
+        view.refilter(&self.filter, &mut hits);
+        if self.rechecks.is_empty() {
             return Ok(hits);
         }
         let mut kept = Vec::with_capacity(hits.len());
         for hit in hits {
-            let sort = hit.values(&index.sort);
+            let sort = hit.values(&view.index_layout().sort);
             let text = sort.first().and_then(|key| key.as_s().ok());
-            let mut holds = range.locate_all(&sort).is_eq();
-            if holds && self.rechecks.iter().any(|recheck| text.is_some_and(|text| recheck.doubts(text))) {
-                let inputs = (hit.entity.desc.reencode)(&view.row(&hit))?.inputs;
-                holds = self.rechecks.iter().all(|recheck| recheck.holds(hit.entity, view.index, &inputs));
-            }
+            let holds = !self.rechecks.iter().any(|recheck| text.is_some_and(|text| recheck.doubts(text)))
+                || {
+                    let inputs = (hit.entity.desc.reencode)(&view.row(&hit))?.inputs;
+                    self.rechecks.iter().all(|recheck| recheck.holds(hit.entity, view.index, &inputs))
+                };
             kept.extend(holds.then_some(hit));
         }
         Ok(kept)
     }
 
     /// Goes on after the item with `key`, whose sort attributes are `sort`.
-    pub fn resume_after(
+    pub fn resume_after(&mut self, view: &View, key: Item, sort: &[AttributeValue], descending: bool) {
+        if !self.reaches(sort, descending) {
+            return;
+        }
+        // DynamoDB refuses to start from the last key that a range allows. Where a key is one item, none is left.
+        let index = view.index_layout();
+        let is_unique = view.layout.table().keys().all(|key| index.has_key(key.name));
+        let is_last = |range: &SortRange| match (&sort[range.equal.len()..], descending) {
+            ([], _) => true,
+            ([last], true) => matches!(&range.lower, Bound::Included(end) if compare(end, last).is_eq()),
+            ([last], false) => matches!(&range.upper, Bound::Included(end) if compare(end, last).is_eq()),
+            _ => false,
+        };
+        self.range.take_if(|range| is_unique && is_last(range));
+        self.start_after(index, key);
+    }
+
+    /// Goes on at the items whose sort attributes are `sort`, or `past` them. `key` is another
+    /// source's item with those. Items that come earlier may still be read.
+    pub fn resume_at(
         &mut self,
-        index: &IndexLayout,
-        mut key: Item,
+        view: &View,
+        key: &Item,
         sort: &[AttributeValue],
+        past: bool,
         descending: bool,
     ) {
         if !self.reaches(sort, descending) {
             return;
         }
-        // On the table a key is one item, and DynamoDB refuses to start from the last that a range allows.
-        let end = self.range.as_ref().map(|range| if descending { &range.lower } else { &range.upper });
-        if index.name.is_none()
-            && sort.first().is_none_or(|last| matches!(end, Some(Bound::Included(end)) if end == last))
-        {
-            self.range = None;
-        }
-        key.extend(
-            index
-                .partition
-                .iter()
-                .map(|attribute| attribute.name.to_owned())
-                .zip(self.partition.iter().cloned()),
-        );
-        self.start = Some(key);
+        let Some(range) = self.range.take() else { return };
+        let near = match &sort[range.equal.len()..] {
+            [] => return self.range = Some(range).filter(|_| !past),
+            [only] if past => Bound::Excluded(only.clone()),
+            [only] => Bound::Included(only.clone()),
+            // A key condition can bound only the first of these, so a made-up start key does the rest.
+            [next, .., last] => {
+                let index = view.index_layout();
+                if let Some(last) = if past { Some(last.clone()) } else { just_before(last, descending) } {
+                    let mut key = key.clone();
+                    key.insert(index.sort[sort.len() - 1].name.to_owned(), last);
+                    self.start_after(index, key);
+                }
+                Bound::Included(next.clone())
+            }
+        };
+        let rest = if descending {
+            SortRange::between(Bound::Unbounded, near)
+        } else {
+            SortRange::between(near, Bound::Unbounded)
+        };
+        self.range = range.intersect(rest).and_then(closed);
     }
 
-    /// Goes on at the items whose sort attributes are `sort`, or `past` them.
-    pub fn resume_at(&mut self, sort: &[AttributeValue], past: bool, descending: bool) {
-        if !self.reaches(sort, descending) {
-            return;
-        }
-        self.range = self.range.take().and_then(|range| {
-            let near = match &sort[range.equal.len().min(sort.len())..] {
-                [] => return Some(range).filter(|_| !past),
-                [last] if past => Bound::Excluded(last.clone()),
-                [next, ..] => Bound::Included(next.clone()),
-            };
-            let rest = if descending {
-                SortRange::between(Bound::Unbounded, near)
-            } else {
-                SortRange::between(near, Bound::Unbounded)
-            };
-            range.intersect(rest)
-        });
+    fn start_after(&mut self, index: &IndexLayout, mut key: Item) {
+        let names = index.partition.iter().map(|attribute| attribute.name.to_owned());
+        key.extend(names.zip(self.partition.iter().cloned()));
+        self.start = Some(key);
     }
 
     /// Whether `sort` lies in the range. Ends the source if the whole range comes before it.

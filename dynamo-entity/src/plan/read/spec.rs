@@ -28,7 +28,8 @@ impl Budget {
 
     /// No further request once this many read units are spent.
     pub const fn read_units(read_units: f64) -> Self {
-        Self { read_units, ..Self::UNLIMITED }
+        // `max` also makes NaN the least budget, where `and` would make it none.
+        Self { read_units: read_units.max(0.0), ..Self::UNLIMITED }
     }
 
     pub(crate) fn and(self, other: Self) -> Self {

@@ -169,6 +169,21 @@ impl View {
             || self.layout.type_of(item).is_none() && self.wanted.iter().any(|entity| entity.desc.shares_key)
     }
 
+    /// An index lags behind its table, so an item fetched from there may no longer pass the filter.
+    pub fn refilter(&self, filter: &Test, hits: &mut Vec<Hit>) {
+        if self.fetches && *filter != Test::TRUE {
+            hits.retain(|hit| filter.is_true_of(Some(&hit.value().to_item())));
+        }
+    }
+
+    /// What `explain` says after the requests that a read begins with.
+    pub fn explained(&self, mut lines: Vec<String>) -> Vec<String> {
+        lines.extend(
+            (self.fetches && !lines.is_empty()).then(|| "BatchGetItem of the items found".to_owned()),
+        );
+        lines
+    }
+
     pub fn hits(&self, reply: &Arc<Reply>) -> Vec<Hit> {
         let mut hits = Vec::with_capacity(reply.items.len());
         hits.extend(reply.items.iter().filter_map(|&item| {
