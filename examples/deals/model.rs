@@ -22,6 +22,7 @@ pub enum Deals {
 
 /// Each feed has a partition a day, so that none grows without end.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Entity)]
+#[allow(clippy::duplicated_attributes, reason = "the three indexes do have the same sort key")]
 #[entity(pk = "DEAL#<id>", sk = "DEAL")]
 #[entity(index(of_day, on = "GSI1", pk = "DEALS#<posted:date>", sk = "<posted>#<id>"))]
 #[entity(index(of_brand, on = "GSI2", pk = "BRAND#<brand:lower>#<posted:date>", sk = "<posted>#<id>"))]

@@ -115,6 +115,7 @@ async fn a_checkout_stores_everything_or_nothing() -> Result<()> {
         assert_eq!(failure(checkout(&table, user, DAY, oid, cart).await), kind);
     }
     assert_eq!(contents(&table).await, before);
+    assert_eq!(checkout(&table, "1", DAY, "b", &huge[..98]).await?.cents, 98);
     Ok(())
 }
 
