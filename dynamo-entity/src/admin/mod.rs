@@ -3,11 +3,18 @@
 //! [`main`] mounts the command line on a schema. The manual's pages on [operating](crate::docs::operating)
 //! and [auditing](crate::docs::auditing) describe the jobs.
 
+mod audit;
+mod backfill;
 mod cli;
 mod export;
 mod plain;
 mod scan_options;
 
+pub use audit::{
+    AuditReport, Bucket, Difference, EntityStats, Example, Finding, FindingKind, PartitionStats, SampleRow,
+    Sizes, StoredText, Units, audit,
+};
+pub use backfill::{Backfill, BackfillReport, backfill};
 pub use cli::{Exit, main, run};
 pub use export::{ExportReport, ExportedEntity, export, export_files};
 pub use scan_options::ScanOptions;

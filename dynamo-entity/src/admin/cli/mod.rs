@@ -1,5 +1,7 @@
 //! The command line: a thin layer over the jobs' functions.
 
+mod audit;
+mod backfill;
 mod connection;
 mod context;
 mod exit;
@@ -29,6 +31,10 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Check every item against the schema, and measure sizes and partitions
+    Audit(audit::Audit),
+    /// Bring Types, index keys and markers up to the schema; a dry run without --apply
+    Backfill(backfill::Backfill),
     /// Write a JSON Lines file for each entity
     Export(export::Export),
 }
@@ -36,6 +42,8 @@ enum Command {
 impl Command {
     async fn run<S: Schema>(self, context: &mut Context<'_, S>) -> Result<Exit> {
         match self {
+            Self::Audit(command) => command.run(context).await,
+            Self::Backfill(command) => command.run(context).await,
             Self::Export(command) => command.run(context).await,
         }
     }

@@ -57,9 +57,9 @@ impl From<Plan> for Planned {
 /// Plans the writes of one entity at one moment.
 #[derive(Clone, Copy)]
 pub(crate) struct Planner {
-    pub(super) layout: &'static Layout,
-    pub(super) entity: &'static EntityLayout,
-    pub(super) now: UtcDateTime,
+    pub layout: &'static Layout,
+    pub entity: &'static EntityLayout,
+    pub now: UtcDateTime,
 }
 
 impl Planner {
@@ -199,7 +199,7 @@ impl Planner {
     }
 
     /// These attributes are as they are in `stored`.
-    pub(super) fn unchanged<'a>(stored: &Item, attributes: impl IntoIterator<Item = &'a str>) -> Test {
+    pub fn unchanged<'a>(stored: &Item, attributes: impl IntoIterator<Item = &'a str>) -> Test {
         let mut attributes: Vec<&str> = attributes.into_iter().collect();
         attributes.sort_unstable();
         attributes.dedup();
@@ -209,7 +209,7 @@ impl Planner {
     }
 
     /// The attributes of `stored` that the value of `field` is read from.
-    pub(super) fn homes(&self, stored: &Item, field: usize) -> impl Iterator<Item = &'static str> + use<> {
+    pub fn homes(&self, stored: &Item, field: usize) -> impl Iterator<Item = &'static str> + use<> {
         let (desc, entity) = (&self.entity.desc.fields[field], self.entity);
         let input = entity.desc.input_of(field).filter(|_| !stored.contains_key(desc.attribute));
         let index_keys = entity.paths[1..].iter().flat_map(|path| path.templated());
@@ -324,7 +324,7 @@ impl Planner {
         operation.condition == Test::TRUE && operation.version.is_none()
     }
 
-    pub(super) fn request(
+    pub fn request(
         &self,
         key: &Item,
         action: WriteAction,
@@ -339,12 +339,7 @@ impl Planner {
         Ok(WriteRequest { key: key.clone(), action, condition, placeholders, repeatable: false })
     }
 
-    pub(super) fn update_request(
-        &self,
-        key: &Item,
-        actions: Vec<Action>,
-        guard: Test,
-    ) -> Result<WriteRequest> {
+    pub fn update_request(&self, key: &Item, actions: Vec<Action>, guard: Test) -> Result<WriteRequest> {
         let mut placeholders = Placeholders::default();
         let action = placeholders.update(actions)?.map_or(WriteAction::Check, WriteAction::Update);
         self.request(key, action, guard, placeholders)
