@@ -2,7 +2,7 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use syn::{
-    Attribute, Ident, LitStr, Token,
+    Attribute, Ident, LitStr, Path, Token,
     ext::IdentExt,
     parse::{Parse, ParseStream},
 };
@@ -61,8 +61,23 @@ pub fn parenthesized<T>(
 
 /// Parses `= value` into an option that may be given once.
 pub fn assign<T: Parse>(slot: &mut Option<T>, name: &Ident, input: ParseStream<'_>) -> syn::Result<()> {
+    if input.parse::<Token![=]>().is_err() {
+        return Err(syn::Error::new(name.span(), format!("`{name}` takes a value: write `{name} = ..`")));
+    }
+    store(slot, name, input.parse()?)
+}
+
+/// Parses `= path`, or the path in quotes as serde takes it.
+pub fn assign_crate(slot: &mut Option<Path>, name: &Ident, input: ParseStream<'_>) -> syn::Result<()> {
+    if !input.peek2(LitStr) {
+        return assign(slot, name, input);
+    }
     input.parse::<Token![=]>()?;
-    match slot.replace(input.parse()?) {
+    store(slot, name, input.parse::<LitStr>()?.parse()?)
+}
+
+fn store<T>(slot: &mut Option<T>, name: &Ident, value: T) -> syn::Result<()> {
+    match slot.replace(value) {
         Some(_) => Err(syn::Error::new(name.span(), format!("`{name}` is given twice: remove one"))),
         None => Ok(()),
     }

@@ -27,7 +27,8 @@ pub fn fields_of<'a>(input: &'a DeriveInput, derive: &str, errors: &mut Errors) 
         errors.at(option, format!("`derive({derive})` stores a struct field by field, which `{option}` would contradict: remove it"));
     }
     let field = |field: &'a syn::Field| {
-        let (ident, serde) = (field.ident.as_ref()?, Serde::of(&field.attrs, errors));
+        let (ident, mut serde) = (field.ident.as_ref()?, Serde::of(&field.attrs, errors));
+        serde.has_default |= container.has_default || serde.skip_deserializing;
         let attribute = serde.field_name(ident, &container);
         Some(Field {
             ident,
@@ -90,9 +91,4 @@ impl Field<'_> {
             #vis const #constant: __de::Field<Self, #ty, __de::role::#role> = __de::Field::new(#codec, __de::role::#role);
         }
     }
-}
-
-/// Not every generated item is used, and a field's type may be less visible than its struct.
-pub fn inherent_lints() -> TokenStream {
-    quote!(#[allow(dead_code, private_interfaces, private_bounds, clippy::too_many_arguments)])
 }

@@ -14,7 +14,12 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
     let krate = crate_option(&input.attrs, "key_part", errors);
     let items = match &input.data {
         Data::Struct(DataStruct { fields: Fields::Unnamed(fields), .. }) if fields.unnamed.len() == 1 => {
-            newtype(&input.ident, &fields.unnamed[0].ty)
+            let inner = &fields.unnamed[0];
+            let is_custom = Serde::of(&inner.attrs, errors).is_custom()
+                || Serde::of(&input.attrs, errors).reshaped_by.is_some_and(|option| option != "transparent");
+            let mut items = newtype(&input.ident, &inner.ty);
+            items.extend((!is_custom).then(|| stored_as(&input.ident, &inner.ty)));
+            items
         }
         Data::Enum(data) if !data.variants.is_empty() => labels(input, data, errors),
         _ => {
@@ -25,7 +30,6 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
     scoped(krate.as_ref(), items)
 }
 
-// A bound under `for<'a>` may be false without an error, and then just leaves its impl out.
 fn newtype(name: &Ident, inner: &Type) -> TokenStream {
     let part = quote_spanned!(inner.span()=> <#inner as __de::KeyPart>);
     quote! {
@@ -41,7 +45,13 @@ fn newtype(name: &Ident, inner: &Type) -> TokenStream {
                 #part::from_key(__value).map(Self)
             }
         }
+    }
+}
 
+/// What holds of a newtype that serde writes as its inner value.
+fn stored_as(name: &Ident, inner: &Type) -> TokenStream {
+    // A bound under `for<'a>` may be false without an error, and then just leaves its impl out.
+    quote! {
         #[automatically_derived]
         impl __p::Stored for #name where for<'a> #inner: __p::Stored, for<'a> Self: __p::Serialize {
             const FORM: __p::Form = <#inner as __p::Stored>::FORM;

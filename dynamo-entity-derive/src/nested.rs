@@ -6,7 +6,7 @@ use syn::{DeriveInput, spanned::Spanned};
 
 use crate::{
     errors::Errors,
-    field::{Field, fields_of, inherent_lints},
+    field::{Field, fields_of},
     runtime::{crate_option, name_hash, scoped},
 };
 
@@ -14,7 +14,7 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
     let krate = crate_option(&input.attrs, "fields", errors);
     let fields = fields_of(input, "Fields", errors).unwrap_or_default();
     let readable = || fields.iter().filter(|field| field.is_stored() && !field.serde.skip_deserializing);
-    let (owner, lints) = (&input.ident, inherent_lints());
+    let owner = &input.ident;
     let constants = readable().map(|field| {
         let ty = field.ty;
         let codec =
@@ -34,5 +34,5 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
             }
         }
     });
-    scoped(krate.as_ref(), quote!(#lints impl #owner { #(#constants)* } #(#reaches)*))
+    scoped(krate.as_ref(), quote!(impl #owner { #(#constants)* } #(#reaches)*))
 }

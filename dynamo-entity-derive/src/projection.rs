@@ -5,9 +5,9 @@ use quote::{quote, quote_spanned};
 use syn::{DeriveInput, Path, Type, spanned::Spanned};
 
 use crate::{
-    attrs::{assign, options, unknown},
+    attrs::{assign, assign_crate, options, unknown},
     errors::Errors,
-    field::fields_of,
+    field::{Field, fields_of},
     runtime::{enforce, scoped},
 };
 
@@ -15,30 +15,42 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
     let (mut entity, mut krate) = (None::<Type>, None::<Path>);
     options(&input.attrs, "projection", errors, |name, input, _| match name.to_string().as_str() {
         "of" => assign(&mut entity, &name, input),
-        "crate" => assign(&mut krate, &name, input),
+        "crate" => assign_crate(&mut krate, &name, input),
         _ => unknown(&name, &["of", "crate"]),
     });
     let mut fields = fields_of(input, "Projection", errors).unwrap_or_default();
     let Some(entity) = entity else {
-        errors.at(&input.ident, "say whose projection this is: add `#[projection(of = TheEntity)]`");
+        if errors.count() == 0 {
+            errors.at(&input.ident, "say whose projection this is: add `#[projection(of = TheEntity)]`");
+        }
         return TokenStream::new();
     };
     for flattened in fields.extract_if(.., |field| field.serde.flatten) {
         errors.at(flattened.ident, "a projection names each of its fields: list them in place of `flatten`");
     }
     fields.retain(|field| !field.serde.skip_deserializing);
+    let in_entity = |field: &Field<'_>| {
+        let (constant, ty) = (field.constant(), field.ty);
+        quote_spanned!(ty.span()=> <#entity>::#constant.projected::<#ty>())
+    };
     let described = fields.iter().map(|field| {
-        let (constant, ty, serde_name, defaulted) =
-            (field.constant(), field.ty, &field.attribute, field.serde.default);
-        let codec = quote_spanned!(ty.span()=> __p::Codec::<#ty>::position(&<#entity>::#constant.codec));
-        quote!(__p::ProjectedField { field: #codec, serde_name: #serde_name, defaulted: #defaulted })
+        let (desc, serde_name, defaulted) = (in_entity(field), &field.attribute, field.serde.default);
+        quote!(__p::ProjectedField { field: #desc.position, serde_name: #serde_name, defaulted: #defaulted })
     });
     let checks = fields.iter().map(|field| {
-        let (constant, custom) = (field.constant(), field.serde.is_custom());
-        enforce(field.ident, quote!(__p::check::projected_like(&<#entity>::#constant.codec.desc, #custom)))
+        let (desc, custom) = (in_entity(field), field.serde.is_custom());
+        enforce(field.ident, quote!(__p::check::projected_like(&#desc, #custom)))
     });
+    let constants = fields.iter().map(Field::constant);
     let name = &input.ident;
+    // The entity's own constants win over the trait's, which are left for the fields that it lacks.
     let items = quote! {
+        trait __Lacks {
+            #(const #constants: __de::Field<#entity, __p::NoSuchField> = __p::NoSuchField::field();)*
+        }
+
+        impl __Lacks for #entity {}
+
         #[automatically_derived]
         impl __de::Record for #name {
             type Entity = #entity;

@@ -1,13 +1,17 @@
 //! `derive(Schema)`.
 
+use std::collections::HashSet;
+
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{
     Data, DeriveInput, Fields, Ident, LitStr, Path, Token, Type, parse::ParseStream, spanned::Spanned,
 };
 
 use crate::{
-    attrs::{assign, check_index_name, check_not_empty, each_option, options, parenthesized, unknown},
+    attrs::{
+        assign, assign_crate, check_index_name, check_not_empty, each_option, options, parenthesized, unknown,
+    },
     errors::Errors,
     runtime::{enforce, optional, scoped},
 };
@@ -41,7 +45,7 @@ impl Table {
                 "pk" => assign(&mut table.partition_key, &name, input)?,
                 "sk" => assign(&mut table.sort_key, &name, input)?,
                 "type" => assign(&mut table.type_attribute, &name, input)?,
-                "crate" => assign(&mut table.krate, &name, input)?,
+                "crate" => assign_crate(&mut table.krate, &name, input)?,
                 "untyped" => table.untyped = true,
                 "raw" => table.raw = true,
                 "index" => {
@@ -55,15 +59,8 @@ impl Table {
             }
             Ok(())
         });
-        let names = [&table.partition_key, &table.sort_key, &table.type_attribute].map(Option::as_ref);
-        for (position, name) in names.iter().enumerate() {
-            check_not_empty(*name, errors);
-            if let Some(name) = name
-                .filter(|name| names[..position].iter().flatten().any(|other| other.value() == name.value()))
-            {
-                errors
-                    .at(name, "the partition key, the sort key and the Type need three different attributes");
-            }
+        for name in [&table.partition_key, &table.sort_key, &table.type_attribute] {
+            check_not_empty(name.as_ref(), errors);
         }
         if let Some(attribute) = table.type_attribute.as_ref().filter(|_| table.untyped) {
             errors.at(attribute, "an `untyped` table has no Type attribute: remove one of the two");
@@ -132,7 +129,12 @@ fn variants<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Vec<(&'a Ident, 
             None
         }
     };
-    variants.into_iter().filter_map(entity).collect()
+    let mut entities: Vec<(&Ident, &Type)> = variants.into_iter().filter_map(entity).collect();
+    let mut seen = HashSet::new();
+    for (_, repeated) in entities.extract_if(.., |(_, ty)| !seen.insert(ty.to_token_stream().to_string())) {
+        errors.at(repeated, "an entity has one variant in a schema: remove this one");
+    }
+    entities
 }
 
 pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
@@ -144,11 +146,13 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
     let entities: Vec<_> = types.iter().map(|ty| quote_spanned!(ty.span()=> <#ty as __de::Entity>)).collect();
     let positions = 0..variants.len() - 1;
     let checks = variants.iter().zip(&entities).enumerate().map(|(position, (variant, entity))| {
-        enforce(variant, quote!(__p::check::variant(__SCHEMA, #position, #entity::MEMBERS)))
+        enforce(variant, quote!(__SURVEY.variant(#position, #entity::MEMBERS)))
     });
-    let index_checks = table.indexes.iter().enumerate().map(|(position, index)| {
-        enforce(&index.name, quote!(__p::check::declared_index(__SCHEMA, #position)))
-    });
+    let index_checks = table
+        .indexes
+        .iter()
+        .enumerate()
+        .map(|(position, index)| enforce(&index.name, quote!(__SURVEY.declared_index(#position))));
     let indexes = table.indexes.iter().map(|index| {
         let (name, projected) = (&index.name, optional(index.projected.as_ref()));
         let [partition_key, sort_key] = [&index.partition_key, &index.sort_key].map(|key| optional(key.as_ref()));
@@ -158,7 +162,9 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
     let type_attribute = optional(
         (!table.untyped).then(|| table.type_attribute.as_ref().map_or("Type".to_owned(), LitStr::value)),
     );
-    let (label, raw) = (name.to_string(), table.raw);
+    let (label, raw, count) = (name.to_string(), table.raw, types.len());
+    let incomplete = (errors.count() > 0).then(|| quote!(_ => ()));
+    let layout_check = enforce(name, quote!(__SURVEY.layout()));
     let items = quote! {
         const __SCHEMA: &__p::SchemaDesc = &__p::SchemaDesc {
             name: #label,
@@ -169,6 +175,8 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
             raw: #raw,
             indexes: &[#(#indexes),*],
         };
+
+        static __SURVEY: __p::check::Survey<#count> = __p::check::Survey::of(__SCHEMA);
 
         #[automatically_derived]
         impl __de::Record for #name {
@@ -185,7 +193,7 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
         impl __de::Schema for #name {
             fn layout() -> &'static __p::Layout {
                 // A program that never scans would otherwise be warned that the variants are never read.
-                let _ = |__schema: &Self| { #(if let Self::#variants(__entity) = __schema { let _ = __entity; })* };
+                let _ = |__schema: &Self| match __schema { #(Self::#variants(_entity) => (),)* #incomplete };
                 static __LAYOUT: __p::OnceLock<__p::Layout> = __p::OnceLock::new();
                 __LAYOUT.get_or_init(|| __p::Layout::new(__SCHEMA))
             }
@@ -206,6 +214,7 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
             }
         )*
 
+        #layout_check
         #(#checks)*
         #(#index_checks)*
     };

@@ -20,6 +20,8 @@ pub struct Serde {
     pub flatten: bool,
     /// A bare `default`.
     pub default: bool,
+    /// A `default`, bare or with a function.
+    pub has_default: bool,
     /// An option by which the type is not stored as its own fields.
     pub reshaped_by: Option<Ident>,
 }
@@ -46,7 +48,7 @@ impl Serde {
                 "skip_serializing" => serde.skip_serializing = true,
                 "skip_deserializing" => serde.skip_deserializing = true,
                 "flatten" => serde.flatten = true,
-                "default" => serde.default = !input.peek(Token![=]),
+                "default" => (serde.default, serde.has_default) = (!input.peek(Token![=]), true),
                 "transparent" | "into" | "tag" | "remote" => serde.reshaped_by = Some(name),
                 _ => {}
             }

@@ -5,6 +5,7 @@
 
 #[cfg(feature = "admin")]
 pub mod admin;
+mod derived;
 #[cfg(any(doc, doctest))]
 pub mod docs;
 mod error;
@@ -72,7 +73,7 @@ pub mod __private {
     pub use serde::Serialize;
 
     pub use crate::{
-        __enforce as enforce,
+        derived::*,
         item::{
             Codec, Encoded, Fault, ItemEncoder, KeyArgs, NotOptional, Probe, Row, Stored, ThroughSerde,
             is_version, projection_of, reencode, store_newtype,
@@ -80,9 +81,9 @@ pub mod __private {
         key::{KeyInput, Reach},
         plan::read::Spec,
         schema::{
-            Attribute, Constant, Cut, EntityDesc, Fold, Form, IndexDecl, InputDesc, InputRole, KeyDesc,
-            Layout, Part, PathDesc, Piece, Projected, ProjectedField, Respell, Scalar, SchemaDesc, Stamp,
-            UniqueDesc, check,
+            Attribute, CollectionDesc, Constant, Cut, EntityDesc, Fold, Form, IndexDecl, InputDesc,
+            InputRole, KeyDesc, Layout, Part, PathDesc, Piece, Projected, ProjectedField, Respell, Scalar,
+            SchemaDesc, Stamp, UniqueDesc, check,
         },
     };
 }

@@ -7,7 +7,7 @@ use syn::{
 };
 
 use crate::{
-    attrs::{assign, each_option, options, parenthesized, unknown},
+    attrs::{assign, assign_crate, each_option, options, parenthesized, unknown},
     errors::Errors,
 };
 
@@ -30,6 +30,8 @@ pub struct KeyAttrs {
     pub partition: Option<KeySpec>,
     pub sort: Option<KeySpec>,
     pub shards: Option<LitInt>,
+    /// An option beside these could not be read, and may have been one that now seems to be missing.
+    pub garbled: bool,
 }
 
 pub enum KeySpec {
@@ -88,10 +90,11 @@ impl EntityAttrs {
             "crate",
         ];
         let mut attrs = Self::default();
+        let before = errors.count();
         options(&input.attrs, "entity", errors, |name, input, errors| {
             match name.to_string().as_str() {
                 "type" => assign(&mut attrs.type_name, &name, input)?,
-                "crate" => assign(&mut attrs.krate, &name, input)?,
+                "crate" => assign_crate(&mut attrs.krate, &name, input)?,
                 "raw" => attrs.raw = true,
                 "shares_key" => attrs.shares_key = true,
                 "constant" => attrs.constants.extend(parenthesized(input, pairs)?),
@@ -112,6 +115,7 @@ impl EntityAttrs {
             }
             Ok(())
         });
+        attrs.primary.garbled = errors.count() > before;
         attrs
     }
 }
@@ -177,6 +181,7 @@ impl IndexAttrs {
             when: Vec::new(),
             projection: None,
         };
+        let before = errors.count();
         each_option(input, errors, |name, input, _| {
             match name.to_string().as_str() {
                 "on" => assign(&mut index.on, &name, input)?,
@@ -191,6 +196,7 @@ impl IndexAttrs {
             }
             Ok(())
         });
+        index.keys.garbled = errors.count() > before;
         Ok(index)
     }
 }
@@ -199,6 +205,7 @@ impl UniqueAttrs {
     fn parse(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Self> {
         let name = leading_name(input, "unique(with_email, key = \"EMAIL#<email:lower>\")")?;
         let mut unique = Self { name, key: None, sort: None, type_name: None, ownerless: false };
+        let before = errors.count();
         each_option(input, errors, |name, input, _| match name.to_string().as_str() {
             "key" => assign(&mut unique.key, &name, input),
             "sk" => assign(&mut unique.sort, &name, input),
@@ -209,6 +216,9 @@ impl UniqueAttrs {
             }
             _ => unknown(&name, &["key", "sk", "type", "ownerless"]),
         });
+        if unique.key.is_none() && errors.count() == before {
+            errors.at(&unique.name, "say what must be unique: add `key = \"EMAIL#<email:lower>\"`");
+        }
         Ok(unique)
     }
 }

@@ -1,7 +1,7 @@
 //! The rules that need no types. Those that do are the runtime's `const fn`s.
 
 use quote::ToTokens;
-use syn::Lit;
+use syn::{Expr, Lit};
 
 use super::model::{AccessPath, Entity, Home, Key, Piece, Role};
 use crate::{attrs::check_not_empty, errors::Errors};
@@ -70,12 +70,11 @@ fn marks_fit(entity: &Entity<'_>, errors: &mut Errors) {
         } else if earlier.iter().any(|(_, other)| other == mark) {
             format!("an entity has only one `{mark}` field: remove one")
         } else if entity.is_in_primary_key(*field) || mark == "version" && roles().next().is_some() {
-            format!(
-                "a `{mark}` field changes as the item is written, so this key cannot use it: use another field"
-            )
+            let keys = if mark == "version" { "no key" } else { "only an index's key" };
+            format!("the `{mark}` field can change, so {keys} can use it: use another field")
         } else if (mark == "version" || mark == "expires") && serde.is_custom() || serde.skip_deserializing {
             format!(
-                "a `{mark}` field is stored in a form of its own: remove serde's `with` or `skip_deserializing`"
+                "the `{mark}` field is stored in a form of its own: remove serde's `with` or `skip_deserializing`"
             )
         } else {
             continue;
@@ -107,9 +106,13 @@ fn key_attributes_are_legal(path: &AccessPath, errors: &mut Errors) {
 
 fn shards_are_declared(path: &AccessPath, errors: &mut Errors) {
     if let Some(key) = path.sort.iter().find(|key| key.is_sharded()) {
+        let fix = match key.home {
+            Home::Templated(_) => "move it to `pk`",
+            _ => "the table's is sharded, so write a template in place of `table_pk`",
+        };
         return errors.at(
             &key.tokens,
-            "`<shard>` spreads a partition key, and cannot be in a sort key: move it to `pk`",
+            format!("`<shard>` spreads a partition key, and cannot be in a sort key: {fix}"),
         );
     }
     let key = &path.partition[0];
@@ -141,12 +144,24 @@ fn shards_spread(entity: &Entity<'_>, path: &AccessPath, errors: &mut Errors) {
             given().any(|given| given.input == part.input && given.format.determines(part.format))
         }),
     };
-    if let Some(shards) = path
-        .shards
-        .as_ref()
-        .filter(|_| path.partition[0].is_sharded() && entity.paths[0].keys().all(is_fixed))
-    {
+    if let Some(shards) = path.shards.as_ref().filter(|_| {
+        !entity.is_guessed && path.partition[0].is_sharded() && entity.paths[0].keys().all(is_fixed)
+    }) {
         errors.at(shards, "this partition key decides the whole primary key, so it holds one item and can reach only one shard: remove `<shard>` and `shards`");
+    }
+}
+
+/// The same for `Status::Open` and `crate::Status::Open`, which are one value.
+fn spelling(value: &Expr) -> String {
+    match value {
+        Expr::Path(path) => path.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default(),
+        Expr::Call(call) => call
+            .args
+            .iter()
+            .fold(spelling(&call.func), |text, argument| format!("{text}({})", spelling(argument))),
+        Expr::Group(group) => spelling(&group.expr),
+        Expr::Paren(paren) => spelling(&paren.expr),
+        _ => value.to_token_stream().to_string(),
     }
 }
 
@@ -158,7 +173,7 @@ fn entries_exclude_each_other(
 ) {
     let conditions = |path: &AccessPath| -> Vec<(usize, String)> {
         let condition = |input: &usize| match &entity.inputs[*input].role {
-            Role::When(value) => Some((entity.inputs[*input].field, value.to_token_stream().to_string())),
+            Role::When(value) => Some((entity.inputs[*input].field, spelling(value))),
             _ => None,
         };
         path.when.iter().filter_map(condition).collect()

@@ -20,6 +20,8 @@ pub struct Entity<'a> {
     pub paths: Vec<AccessPath>,
     pub uniques: Vec<Unique>,
     pub collections: Vec<Collection>,
+    /// A mistake left the keys to be guessed.
+    pub is_guessed: bool,
 }
 
 pub struct Input {

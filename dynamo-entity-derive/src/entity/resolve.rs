@@ -64,10 +64,13 @@ pub fn resolve<'a>(
         paths: Vec::new(),
         uniques: Vec::new(),
         collections: Vec::new(),
+        is_guessed: primary.garbled,
     };
     let mut resolver = Resolver { entity, unstored, errors };
+    let before = resolver.errors.count();
     resolver.primary(primary);
     indexes.into_iter().for_each(|index| resolver.index(index));
+    resolver.entity.is_guessed |= resolver.errors.count() > before;
     uniques.into_iter().for_each(|unique| resolver.unique(unique));
     collections.into_iter().for_each(|collection| resolver.collection(collection));
     for field in ["created", "updated"].map(|mark| resolver.entity.marked(mark)).into_iter().flatten() {
@@ -111,9 +114,12 @@ impl Resolver<'_, '_> {
 
     fn template(&mut self, text: &LitStr, attribute: String, sorted: bool, has_shards: bool) -> Key {
         let source = text.value();
-        let tokens = template::parse(&source).unwrap_or_else(|message| {
+        let is_field = |name: &str| self.entity.fields.iter().any(|field| field.name == name);
+        let parsed = template::parse(&source)
+            .and_then(|tokens| template::without_lookalikes(tokens, sorted, is_field));
+        let tokens = parsed.unwrap_or_else(|message| {
             self.errors.at(text, message);
-            vec![Token::Literal(source.clone())]
+            template::salvage(&source, |name| is_field(name) || has_shards && name == "shard")
         });
         let mut piece = |token| match token {
             Token::Literal(text) => Piece::Literal(text),
@@ -203,7 +209,7 @@ impl Resolver<'_, '_> {
         let mut partition = self.keys(attrs.partition, format!("{prefix}PK"), false, has_shards);
         if partition.is_empty() {
             partition.push(self.template(
-                &LitStr::new(&self.entity.input.ident.to_string(), name.span()),
+                &LitStr::new("?", name.span()),
                 format!("{prefix}PK"),
                 false,
                 false,
@@ -244,7 +250,7 @@ impl Resolver<'_, '_> {
     }
 
     fn primary(&mut self, attrs: KeyAttrs) {
-        if attrs.partition.is_none() {
+        if attrs.partition.is_none() && !attrs.garbled {
             self.errors.at(
                 &self.entity.input.ident,
                 "an entity needs a primary key: add `#[entity(pk = \"USER#<id>\", sk = \"PROFILE\")]`",
@@ -258,14 +264,16 @@ impl Resolver<'_, '_> {
 
     fn index(&mut self, IndexAttrs { name, on, mut keys, local, when, projection }: IndexAttrs) {
         let on = on.unwrap_or_else(|| {
-            self.errors.at(&name, "say which of the table's indexes this is on: add `on = \"GSI1\"`");
+            if !keys.garbled {
+                self.errors.at(&name, "say which of the table's indexes this is on: add `on = \"GSI1\"`");
+            }
             LitStr::new(&format!("index_{}", self.entity.paths.len()), name.span())
         });
         check_index_name(&on, self.errors);
         if local && (keys.partition.is_some() || keys.sort.is_none() || self.entity.paths[0].sort.is_empty())
         {
             self.errors.at(&name, "a `local` index has the table's partition key: give it an `sk` and no `pk`, on an entity that has an `sk`");
-        } else if !local && keys.partition.is_none() {
+        } else if !local && keys.partition.is_none() && !keys.garbled {
             self.errors.at(
                 &name,
                 "an index needs a partition key: add `pk = \"..\"`, or `local` to use the table's",
@@ -284,9 +292,7 @@ impl Resolver<'_, '_> {
     }
 
     fn unique(&mut self, UniqueAttrs { name, key, sort, type_name, ownerless }: UniqueAttrs) {
-        let Some(key) = key else {
-            return self.errors.at(&name, "say what must be unique: add `key = \"EMAIL#<email:lower>\"`");
-        };
+        let Some(key) = key else { return };
         check_not_empty(sort.as_ref(), self.errors);
         check_not_empty(type_name.as_ref(), self.errors);
         let or = |text: Option<LitStr>, default: &str| text.map_or(default.to_owned(), |text| text.value());
@@ -315,7 +321,7 @@ impl Resolver<'_, '_> {
         let word = name
             .as_ref()
             .map_or("Collection".to_owned(), |name| name.unraw().to_string().to_upper_camel_case());
-        let enum_name = enum_name.unwrap_or_else(|| format_ident!("{owner}{word}"));
+        let enum_name = enum_name.unwrap_or_else(|| format_ident!("{}{word}", owner.unraw()));
         let function = name.or_else(|| entity.attrs.renames.collection.clone()).unwrap_or(keyword);
         let other = |member: syn::Path| {
             Some(member).filter(|member| !member.is_ident("Self") && !member.is_ident(owner))

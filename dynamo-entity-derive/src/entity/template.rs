@@ -77,15 +77,53 @@ pub fn parse(mut rest: &str) -> Result<Vec<Token>, String> {
     Ok(tokens)
 }
 
+/// Refuses literal text that was meant as a field: it would give every item the same key.
+pub fn without_lookalikes(
+    tokens: Vec<Token>,
+    is_sort_key: bool,
+    is_field: impl Fn(&str) -> bool,
+) -> Result<Vec<Token>, String> {
+    // A sort key such as "profile" is often constant on purpose, even beside a field of that name.
+    if let ([Token::Literal(name)], false) = (&tokens[..], is_sort_key)
+        && is_field(name)
+    {
+        return Err(format!(
+            "this is the constant text \"{name}\", not the field: write \"<{name}>\", or `{name}` without quotes to key by the attribute itself"
+        ));
+    }
+    let literals =
+        tokens.iter().filter_map(|token| if let Token::Literal(text) = token { Some(text) } else { None });
+    let mut braced =
+        literals.flat_map(|text| text.split('{').skip(1)).filter_map(|rest| Some(rest.split_once('}')?.0));
+    match braced.find(|inside| inside.is_empty() || inside.split([':', '.']).next().is_some_and(&is_field)) {
+        Some("") => {
+            Err("`{}` is constant text here: name the field in angle brackets, as in \"USER#<id>\""
+                .to_owned())
+        }
+        Some(inside) => {
+            Err(format!("`{{{inside}}}` is constant text here: write `<{inside}>` for the field"))
+        }
+        None => Ok(tokens),
+    }
+}
+
+/// The fields that a malformed template seems to name, so that its functions keep their arguments.
+pub fn salvage(source: &str, is_field: impl Fn(&str) -> bool) -> Vec<Token> {
+    let words = source.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let parts =
+        words.filter(|word| is_field(word)).map(|word| Token::Part(vec![word.to_owned()], Format::default()));
+    parts.flat_map(|part| [part, Token::Literal("#".to_owned())]).collect()
+}
+
 fn parse_part(part: &str) -> Result<Token, String> {
     let (path, formats) = part.split_once(':').map_or((part, None), |(path, formats)| (path, Some(formats)));
     let path: Vec<String> =
         path.split('.').map(|name| name.trim().trim_start_matches("r#").to_owned()).collect();
-    if path.iter().any(|name| {
-        name.is_empty()
-            || name.starts_with(|first: char| first.is_numeric())
-            || !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
-    }) {
+    let is_name = |name: &String| {
+        name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+            && syn::parse::Parser::parse_str(<syn::Ident as syn::ext::IdentExt>::parse_any, name).is_ok()
+    };
+    if !path.iter().all(is_name) {
         return Err(format!(
             "`<{part}>` does not name a field: write `<field>`, `<outer.inner>` or `<field:format>`"
         ));
@@ -106,6 +144,9 @@ fn parse_part(part: &str) -> Result<Token, String> {
             (_, _, Some(fold), _) => format.fold.replace(fold).is_some(),
             (_, _, _, Some(cut)) => format.cut.replace(cut).is_some(),
             _ => {
+                if !word.starts_with('0') && word.parse::<u8>().is_ok() {
+                    return Err(format!("a width starts with a zero: write `0{word}` in `<{part}>`"));
+                }
                 let names =
                     ["desc", "raw"].into_iter().chain(FOLDS.iter().chain(&CUTS).map(|(name, _)| *name));
                 return Err(format!(

@@ -2,7 +2,7 @@
 
 use aws_sdk_dynamodb::types::AttributeValue;
 
-use super::{KeyDesc, Scalar, each, same_option};
+use super::{KeyDesc, Piece, Scalar, each, same_option};
 use crate::{
     KeyValue, Result,
     item::{Assignment, Encoded, Row, Value},
@@ -94,6 +94,8 @@ pub struct PathDesc {
     pub shards: u32,
     /// The inputs that stand for its `when` conditions.
     pub when: &'static [usize],
+    /// The value of each of those conditions, as it is written.
+    pub when_values: &'static [&'static str],
     /// The fields that its queries return, when they are not the whole entity.
     pub projection: Option<&'static [ProjectedField]>,
 }
@@ -141,6 +143,16 @@ impl UniqueDesc {
     pub(crate) const OWNER_ATTRIBUTES: [&'static str; 2] = ["OwnerPK", "OwnerSK"];
 }
 
+/// Only text, as the descriptions of two entities cannot hold each other.
+#[derive(Debug, Clone, Copy)]
+pub struct CollectionDesc {
+    /// The name of its function.
+    pub name: &'static str,
+    pub index: Option<&'static str>,
+    /// Each accessor, and the name of its entity.
+    pub members: &'static [(&'static str, &'static str)],
+}
+
 #[derive(Debug, Clone, Copy)]
 pub enum Constant {
     Text(&'static str),
@@ -168,12 +180,16 @@ pub struct Stamp {
 #[derive(Debug)]
 pub struct EntityDesc {
     pub name: &'static str,
+    pub module: &'static str,
     pub type_name: &'static str,
     pub fields: &'static [FieldDesc],
     pub inputs: &'static [InputDesc],
     /// The primary key, then the index entries.
     pub paths: &'static [PathDesc],
     pub uniques: &'static [UniqueDesc],
+    pub collections: &'static [CollectionDesc],
+    /// The positions in `fields` of those that serde has any default for.
+    pub with_default: &'static [usize],
     pub constants: &'static [(&'static str, Constant)],
     /// A position in `fields`.
     pub version: Option<usize>,
@@ -183,6 +199,8 @@ pub struct EntityDesc {
     pub updated: Option<Stamp>,
     pub flattens: bool,
     pub shares_key: bool,
+    /// The derive reported a mistake and guessed at the keys, so that a check of them would mislead.
+    pub is_guessed: bool,
     /// Decodes a row as this entity, and encodes the result.
     pub reencode: fn(&Row<'_>) -> Result<Encoded>,
 }
@@ -211,6 +229,26 @@ impl EntityDesc {
 
     pub(crate) fn version_attribute(&self) -> Option<&'static str> {
         Some(self.fields[self.version?].attribute)
+    }
+
+    /// Whether every item that has the input `given`, if any, has an entry on `path`.
+    pub(super) const fn is_always_on(&self, path: &PathDesc, given: Option<usize>) -> bool {
+        each!(keys in &[path.partition, path.sort] => {
+            each!(key in *keys => {
+                if matches!(key.own_input(), Some(own) if self.inputs[own].optional) {
+                    return false;
+                }
+                each!(piece in key.pieces => {
+                    if let Piece::Part(part) = piece
+                        && self.inputs[part.input].optional
+                        && !matches!(given, Some(given) if given == part.input)
+                    {
+                        return false;
+                    }
+                });
+            });
+        });
+        path.when.is_empty()
     }
 
     /// The input by which a template holds the whole of `field`.

@@ -8,8 +8,8 @@ mod table;
 mod template;
 
 pub use entity::{
-    Constant, EntityDesc, FieldDesc, Form, InputDesc, InputRole, PathDesc, ProjectedField, Respell, Stamp,
-    UniqueDesc,
+    CollectionDesc, Constant, EntityDesc, FieldDesc, Form, InputDesc, InputRole, PathDesc, ProjectedField,
+    Respell, Stamp, UniqueDesc,
 };
 pub use layout::Layout;
 pub(crate) use layout::{EntityLayout, IndexLayout, KeyAttribute, PathLayout, Role};
@@ -19,7 +19,13 @@ pub(crate) use template::{Place, Side};
 
 /// `str` equality for `const fn`s.
 pub(crate) const fn same(left: &str, right: &str) -> bool {
-    left.len() == right.len() && starts_alike(left, right)
+    let (mut left, mut right) = (left.as_bytes(), right.as_bytes());
+    while let ([a, left_rest @ ..], [b, right_rest @ ..]) = (left, right)
+        && *a == *b
+    {
+        (left, right) = (left_rest, right_rest);
+    }
+    matches!((left, right), ([], []))
 }
 
 /// Whether one text is a prefix of the other.
@@ -42,20 +48,24 @@ pub(crate) const fn same_option(left: Option<&str>, right: Option<&str>) -> bool
     }
 }
 
-/// A `for` loop over a slice, for `const fn`s.
+/// A `for` loop over a slice, for `const fn`s. It calls nothing, as calls are slow to interpret.
 macro_rules! each {
     ($item:pat, $position:ident in $slice:expr => $body:block) => {{
-        let slice = $slice;
         let mut next = 0;
-        while next < slice.len() {
+        $crate::schema::each!($item in $slice => {
             let $position = next;
-            let $item = &slice[next];
             next += 1;
+            $body
+        })
+    }};
+    ($item:pat in $slice:expr => $body:block) => {{
+        let slice = $slice;
+        let mut rest: &[_] = slice;
+        while let [item, after @ ..] = rest {
+            let $item = item;
+            rest = after;
             $body
         }
     }};
-    ($item:pat in $slice:expr => $body:block) => {
-        $crate::schema::each!($item, _position in $slice => $body)
-    };
 }
 pub(crate) use each;

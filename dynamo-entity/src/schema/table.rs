@@ -64,7 +64,7 @@ impl SchemaDesc {
         side: Side,
         key: &KeyDesc,
     ) -> &'static str {
-        let primary = entity.primary();
+        let primary = &entity.paths[0];
         match key.attribute {
             Attribute::Own { name, .. } => name,
             Attribute::TablePartition => {
@@ -78,16 +78,25 @@ impl SchemaDesc {
         }
     }
 
-    /// Whether `attribute` is one of the keys of `path`.
-    pub(crate) const fn is_key_of(&self, entity: &EntityDesc, path: &PathDesc, attribute: &str) -> bool {
+    /// The key of `path` that is stored in `attribute`.
+    pub(crate) const fn key_named(
+        &self,
+        entity: &EntityDesc,
+        path: &PathDesc,
+        attribute: &str,
+    ) -> Option<&'static KeyDesc> {
         each!((side, keys) in &[(Side::Partition, path.partition), (Side::Sort, path.sort)] => {
             each!(key in *keys => {
                 if same(self.key_name(entity, path, *side, key), attribute) {
-                    return true;
+                    return Some(key);
                 }
             });
         });
-        false
+        None
+    }
+
+    pub(crate) const fn is_key_of(&self, entity: &EntityDesc, path: &PathDesc, attribute: &str) -> bool {
+        self.key_named(entity, path, attribute).is_some()
     }
 
     /// Whether an item read through `path` carries `attribute`.

@@ -2,8 +2,8 @@
 
 use heck::ToUpperCamelCase;
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
-use syn::{Lit, LitStr, ext::IdentExt, spanned::Spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{Ident, Lit, LitStr, ext::IdentExt, spanned::Spanned};
 
 use super::fields;
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
         model::{AccessPath, Entity, Home, Key, Part, Piece, Role},
         template::Format,
     },
-    runtime::{enforce, optional},
+    runtime::{enforce, enforce_first, optional},
 };
 
 pub fn of(entity: &Entity<'_>) -> TokenStream {
@@ -24,9 +24,7 @@ pub fn traits(entity: &Entity<'_>) -> TokenStream {
     let members = entity.collections.iter().flat_map(super::collections::members);
     let is_guarded =
         entity.marked("version").is_some() || !entity.uniques.is_empty() || entity.attrs.shares_key;
-    let unguarded = (!is_guarded).then(
-        || quote!(#[automatically_derived] #[diagnostic::do_not_recommend] impl __de::Unguarded for #name {}),
-    );
+    let unguarded = (!is_guarded).then(|| quote!(#[automatically_derived] impl __de::Unguarded for #name {}));
     quote! {
         #[automatically_derived]
         impl __de::Record for #name {
@@ -38,11 +36,9 @@ pub fn traits(entity: &Entity<'_>) -> TokenStream {
         }
 
         #[automatically_derived]
-        #[diagnostic::do_not_recommend]
         impl __de::Single for #name {}
 
         #[automatically_derived]
-        #[diagnostic::do_not_recommend]
         impl __de::Entity for #name {
             const DESCRIPTION: &'static __p::EntityDesc = &#description;
             const MEMBERS: &'static [&'static __p::EntityDesc] = &[#(#members),*];
@@ -78,6 +74,9 @@ fn description(entity: &Entity<'_>) -> TokenStream {
         };
         quote!((#name, __p::Constant::#constant))
     });
+    let collections =
+        entity.collections.iter().map(|collection| super::collections::description(entity, collection));
+    let with_default = (0..entity.fields.len()).filter(|field| entity.fields[*field].serde.has_default);
     let [version, expires] = ["version", "expires"].map(|mark| optional(entity.marked(mark)));
     let [created, updated] = ["created", "updated"].map(|mark| {
         optional(entity.marked(mark).and_then(|field| entity.whole_input(field)).map(|input| {
@@ -85,15 +84,19 @@ fn description(entity: &Entity<'_>) -> TokenStream {
             quote!(__p::Stamp { input: #input, assign: |__now| #constant.codec.stamp(__now) })
         }))
     });
-    let (flattens, shares_key) = (!entity.flattened.is_empty(), entity.attrs.shares_key);
+    let (flattens, shares_key, is_guessed) =
+        (!entity.flattened.is_empty(), entity.attrs.shares_key, entity.is_guessed);
     quote! {
         __p::EntityDesc {
             name: #name,
+            module: ::core::module_path!(),
             type_name: #type_name,
             fields: &[#(Self::#fields.codec.desc),*],
             inputs: &[#(#inputs),*],
             paths: &[#(#paths),*],
             uniques: &[#(#uniques),*],
+            collections: &[#(#collections),*],
+            with_default: &[#(#with_default),*],
             constants: &[#(#constants),*],
             version: #version,
             expires: #expires,
@@ -101,6 +104,7 @@ fn description(entity: &Entity<'_>) -> TokenStream {
             updated: #updated,
             flattens: #flattens,
             shares_key: #shares_key,
+            is_guessed: #is_guessed,
             reencode: __p::reencode::<Self>,
         }
     }
@@ -126,6 +130,10 @@ fn path_desc(entity: &Entity<'_>, path: &AccessPath) -> TokenStream {
     let (name, index) = (path.name.unraw().to_string(), optional(path.index.as_ref()));
     let [partition, sort] = [&path.partition, &path.sort]
         .map(|keys| keys.iter().map(|key| key_desc(entity, key)).collect::<Vec<_>>());
+    let when_values = when.iter().filter_map(|input| match &entity.inputs[*input].role {
+        Role::When(value) => Some(value.to_token_stream().to_string().replace(" :: ", "::")),
+        _ => None,
+    });
     let owner = &entity.input.ident;
     let projection = path
         .projection
@@ -140,6 +148,7 @@ fn path_desc(entity: &Entity<'_>, path: &AccessPath) -> TokenStream {
             sort: &[#(#sort),*],
             shards: #shard_count,
             when: &[#(#when),*],
+            when_values: &[#(#when_values),*],
             projection: #projection,
         }
     }
@@ -185,18 +194,21 @@ fn part_desc(entity: &Entity<'_>, &Part { input, format, bound }: &Part) -> Toke
     quote!(__p::Part { width: #width, reversed: #reversed, fold: __p::Fold::#fold, cut: __p::Cut::#cut, raw: #raw, bound: #bound, ..#plain })
 }
 
+/// With no formats and a `#` after each field, a template suits fields of any type.
+fn is_always_right(key: &Key) -> bool {
+    key.parts().all(|part| part.format == Format::default())
+        && key.pieces.windows(2).all(|pair| match pair {
+            [Piece::Part(_), Piece::Literal(text)] => text.starts_with('#') && !text.contains('$'),
+            _ => true,
+        })
+}
+
 pub fn checks(entity: &Entity<'_>) -> TokenStream {
     let (description, mut checks) = (of(entity), TokenStream::new());
     let mut check_key = |key: &Key, place: TokenStream| match &key.home {
         Home::Templated(_) => {
-            let needs_check = |(at, piece): (usize, &Piece)| matches!(piece, Piece::Part(part) if part.format != Format::default() || at + 1 < key.pieces.len());
-            checks.extend(
-                key.pieces
-                    .iter()
-                    .enumerate()
-                    .any(needs_check)
-                    .then(|| enforce(&key.tokens, quote!(__p::check::template(&#description.#place, false)))),
-            );
+            let verdict = quote!(__p::check::template(&#description.#place, false));
+            checks.extend((!is_always_right(key)).then(|| enforce(&key.tokens, verdict)));
         }
         Home::Own(input, None) => {
             let constant = entity.field_constant(*input);
@@ -216,14 +228,17 @@ pub fn checks(entity: &Entity<'_>) -> TokenStream {
         .iter()
         .enumerate()
         .for_each(|(position, unique)| check_key(&unique.key, quote!(uniques[#position].key)));
-    for input in entity.arguments(entity.paths[0].keys()) {
+    checks.extend(enforce_first(entity.arguments(entity.paths[0].keys()).into_iter().map(|input| {
         let (name, optional) = (entity.input_name(input), entity.is_optional(input));
-        checks.extend(enforce(
-            entity.fields[entity.inputs[input].field].ty,
-            quote!(__p::check::primary_input(#name, #optional)),
-        ));
-    }
-    for (position, mark) in entity.marks.iter().filter(|(_, mark)| mark != "version") {
+        let ty: &dyn ToTokens = entity.fields[entity.inputs[input].field].ty;
+        (ty, quote!(__p::check::primary_input(#name, #optional)))
+    })));
+    // A `key_only` field that is a key attribute has been reported already.
+    let is_own =
+        |field| entity.inputs.iter().any(|input| input.field == field && matches!(input.role, Role::Own));
+    let needs_check =
+        |(field, mark): &&(usize, Ident)| mark != "version" && !(mark == "key_only" && is_own(*field));
+    for (position, mark) in entity.marks.iter().filter(needs_check) {
         let (name, ty) = (&entity.fields[*position].name, entity.fields[*position].ty);
         let moment = quote_spanned!(ty.span()=> __p::check::moment(#name, <#ty as __p::KeyInput>::KIND));
         checks.extend(enforce(

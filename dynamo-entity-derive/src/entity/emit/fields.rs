@@ -1,8 +1,8 @@
 //! Field constants, and the function that encodes an entity with them.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::spanned::Spanned;
+use syn::{Ident, spanned::Spanned};
 
 use crate::entity::model::{Entity, Role};
 
@@ -42,7 +42,7 @@ pub fn encode(entity: &Entity<'_>) -> TokenStream {
     let count = entity.fields.len();
     let named = entity.fields.iter().map(|field| {
         let (constant, ident) = (field.constant(), field.ident);
-        quote!(__encoder.field(&Self::#constant.codec, &self.#ident);)
+        quote!(__p::encode(&mut __encoder, Self::#constant, &self.#ident);)
     });
     let flattened = entity.flattened.iter().map(|field| {
         let (name, ident) = (&field.name, field.ident);
@@ -56,8 +56,9 @@ pub fn encode(entity: &Entity<'_>) -> TokenStream {
     });
     let version = entity.marked("version").map(|field| {
         let (ident, ty) = (entity.fields[field].ident, entity.fields[field].ty);
-        let field = quote!(&self.#ident);
-        quote_spanned!(ty.span()=> __p::is_version(#field);)
+        let at_type = Span::call_site().located_at(ty.span());
+        let ident = Ident::new_raw(&entity.fields[field].name, ident.span().located_at(at_type));
+        quote_spanned!(at_type=> __p::is_version(&self.#ident);)
     });
     quote! {
         #version

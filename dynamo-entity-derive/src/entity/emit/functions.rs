@@ -1,8 +1,7 @@
 //! The functions that start an operation: keys, queries, collections and lookups.
 
-use proc_macro2::{Span, TokenStream};
-use quote::quote;
-use syn::Ident;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 
 use super::{collections, description, stages};
 use crate::entity::model::{AccessPath, Entity, Role};
@@ -18,7 +17,7 @@ pub fn functions(entity: &Entity<'_>) -> TokenStream {
         functions.extend(quote! {
             #[doc = #doc]
             #vis fn #name(#parameters) -> __de::Query<#record, #stage> {
-                __de::Query::from_spec(__p::Spec::new(#description, #position, #args, &[]))
+                #args.query::<Self, _, _>(#position)
             }
         });
     }
@@ -58,35 +57,40 @@ fn partition_of(path: &AccessPath) -> String {
 }
 
 fn key_functions(entity: &Entity<'_>) -> TokenStream {
-    let (vis, description, renames) = (&entity.input.vis, description::of(entity), &entity.attrs.renames);
-    let named = |rename: &Option<Ident>, default| {
-        rename.clone().unwrap_or_else(|| Ident::new(default, Span::call_site()))
-    };
-    let (key, key_fields) = (named(&renames.key, "key"), named(&renames.key_fields, "key_fields"));
+    let vis = &entity.input.vis;
+    let [key, key_fields] = entity.key_functions();
     let (parameters, args) = entity.parameters(entity.paths[0].keys());
     let (types, values): (Vec<_>, Vec<_>) = (entity.arguments(entity.paths[0].keys()).into_iter())
         .map(|input| match entity.inputs[input].role {
             Role::Own if entity.fields[entity.inputs[input].field].serde.is_custom() => {
-                (quote!(__p::AttributeValue), quote!(__key.stored(#input)?))
+                (quote!(__p::AttributeValue), quote!(__key.stored(#input)))
             }
-            Role::Own => (entity.argument_type(input), quote!(__key.own(#input)?)),
+            Role::Own => (entity.argument_type(input), quote!(__key.own(#input))),
             _ => {
                 let key_input = entity.argument_input(input);
-                (entity.argument_type(input), quote!(#key_input::from_key_value(__key.part(#input)?)?))
+                (
+                    entity.argument_type(input),
+                    quote!(__p::key_field(__key, #input, #key_input::from_key_value)),
+                )
             }
         })
         .unzip();
+    let bindings: Vec<_> = (0..values.len()).map(|position| format_ident!("__value{position}")).collect();
+    let otherwise = (!values.is_empty()).then(|| quote!(_ => __p::None));
     let sources: Vec<String> = entity.paths[0].keys().map(|key| format!("`{}`", key.source)).collect();
     let doc = format!("The key of one item: {}.", sources.join(", "));
     quote! {
         #[doc = #doc]
         #vis fn #key(#parameters) -> __de::Key<Self> {
-            __de::Key::new(#description, #args)
+            #args.key()
         }
 
         /// The values that a key was made from, in the order of its arguments.
         #vis fn #key_fields(__key: &__de::Key<Self>) -> __p::Option<(#(#types,)*)> {
-            __p::Some((#(#values,)*))
+            match (#(#values,)*) {
+                (#(__p::Some(#bindings),)*) => __p::Some((#(#bindings,)*)),
+                #otherwise
+            }
         }
     }
 }

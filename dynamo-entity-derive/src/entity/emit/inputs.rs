@@ -1,6 +1,6 @@
 //! The Rust types and values behind an entity's key inputs.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{Ident, ext::IdentExt, spanned::Spanned};
 
@@ -23,7 +23,8 @@ impl Entity<'_> {
     fn steps(&self, input: usize) -> (Vec<TokenStream>, TokenStream) {
         let ty = self.fields[self.inputs[input].field].ty;
         self.nested(input).iter().fold((Vec::new(), quote!(#ty)), |(mut steps, outer), inner| {
-            let hash = name_hash(&inner.unraw().to_string());
+            let mut hash = Literal::u64_suffixed(name_hash(&inner.unraw().to_string()));
+            hash.set_span(self.input_span(input));
             let step = quote_spanned!(self.input_span(input)=> <#outer as __p::Reach<#hash>>);
             steps.push(step.clone());
             (steps, quote_spanned!(self.input_span(input)=> #step::Field))
@@ -51,12 +52,20 @@ impl Entity<'_> {
     pub(super) fn feed(&self, input: usize) -> Option<TokenStream> {
         let (steps, key_input) = (self.steps(input).0, self.key_input(input));
         match &self.inputs[input].role {
-            Role::Part(_) => Some(
-                quote!(#key_input::feed(__p::Some(__value)#(.and_then(#steps::reach))*, #input, __inputs);),
-            ),
-            Role::When(value) => Some(
-                quote_spanned!(value.span()=> __inputs.when(#input, ::core::cmp::PartialEq::eq(__value, &#value));),
-            ),
+            Role::Part(_) => {
+                let value = steps.iter().fold(quote!(__p::Some(__value)), |outer, step| {
+                    quote!(if let __p::Some(__value) = #outer { #step::reach(__value) } else { __p::None })
+                });
+                Some(quote!(#key_input::feed(#value, #input, __inputs);))
+            }
+            Role::When(value) => {
+                // The variables keep the derive's span, as `value` may come from another macro.
+                let field = quote!(__value);
+                let holds = quote_spanned!(value.span()=> *#field == (#value));
+                Some(
+                    quote!(#[allow(unused_parens, clippy::all, clippy::pedantic)] __inputs.when(#input, #holds);),
+                )
+            }
             Role::Own => None,
         }
     }
@@ -66,7 +75,7 @@ impl Entity<'_> {
         let (field, key_input) = (self.inputs[input].field, self.key_input(input));
         match self.inputs[input].role {
             Role::Part(_) if !self.is_in_primary_key(field) || !self.nested(input).is_empty() => {
-                quote!(#key_input::Part)
+                quote_spanned!(self.input_span(input)=> #key_input::Part)
             }
             _ => self.steps(input).1,
         }
@@ -112,16 +121,19 @@ impl Entity<'_> {
         for input in self.arguments(keys) {
             let (name, ty, field) =
                 (self.argument_name(input), self.argument_type(input), self.inputs[input].field);
-            let (value, constant) =
-                (quote!(&__de::Arg::<#ty>::into_value(#name)), self.field_constant(input));
+            let constant = self.field_constant(input);
             parameters.extend(quote!(#name: impl __de::Arg<#ty>,));
             let feeds_more = self.inputs.iter().filter(|other| other.field == field).count() > 1;
             let is_whole_field = self.nested(input).is_empty() && self.is_in_primary_key(field);
             args.extend(if matches!(self.inputs[input].role, Role::Own) || feeds_more && is_whole_field {
-                quote!(.field(&#constant.codec, #value))
+                quote!(.whole(#constant, #name))
+            } else if !self.nested(input).is_empty() {
+                // With no bound of the runtime's in play, a path that leads nowhere is one error.
+                let key_input = self.argument_input(input);
+                quote!(.part(#input, #key_input::key_value(&__de::Arg::<#ty>::into_value(#name))))
             } else {
                 let key_input = self.argument_input(input);
-                quote!(.part(#input, #key_input::key_value(#value)))
+                quote!(.given(#input, #key_input::key_value, #name))
             });
         }
         (parameters, args)

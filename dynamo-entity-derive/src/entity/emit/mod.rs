@@ -11,12 +11,12 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::model::Entity;
-use crate::{field::inherent_lints, runtime::scoped};
+use crate::runtime::scoped;
 
 pub fn emit(entity: &Entity<'_>) -> TokenStream {
-    let (name, lints) = (&entity.input.ident, inherent_lints());
+    let name = &entity.input.ident;
     let (constants, functions) = (fields::constants(entity), functions::functions(entity));
-    let mut items = quote!(#lints impl #name { #constants #functions });
+    let mut items = quote!(impl #name { #constants #functions });
     items.extend([description::traits(entity), description::checks(entity), stages::stages(entity)]);
     items.extend(entity.collections.iter().map(|collection| collections::impls(entity, collection)));
     let mut output = scoped(entity.attrs.krate.as_ref(), items);

@@ -1,16 +1,14 @@
 //! Rules between a collection's parent and its members.
 
 use super::{Verdict, refuse};
-use crate::schema::{EntityDesc, KeyDesc, PathDesc, SchemaDesc, each, same};
+use crate::schema::{EntityDesc, KeyDesc, PathDesc, Piece, SchemaDesc, each, same};
 
-/// `member` is stored in the partitions that the `parent` path names.
-pub const fn member(parent: &PathDesc, member: &EntityDesc) -> Verdict {
-    let Some(path) = member.path_on(parent.index) else {
-        refuse!(
-            "`",
-            member.name,
-            "` has no entry in this collection's index: give it an `index(..)` with the same `on`"
-        );
+/// `member` is stored in the partitions that the path of `owner` at `parent` names.
+pub const fn member(owner: &EntityDesc, parent: usize, member: &EntityDesc) -> Verdict {
+    let parent = &owner.paths[parent];
+    // A member that is not on the index fails the bound on its accessor.
+    let (Some(path), false) = (member.path_on(parent.index), owner.is_guessed || member.is_guessed) else {
+        return Ok(());
     };
     let (theirs, mine) = (&path.partition[0], &parent.partition[0]);
     if !same_partitions(parent, path) {
@@ -57,6 +55,11 @@ pub const fn ranged_together(
         if !key.starts_like(theirs, position + 1, false) || !theirs.has_ranges(position) {
             return false;
         }
+        each!(piece, at in key.pieces.split_at(position + 1).0 => {
+            if matches!((piece, &theirs.pieces[at]), (Piece::Part(a), Piece::Part(b)) if a.bound != b.bound) {
+                return false;
+            }
+        });
         if let Some(place) = theirs.place(position, false) && let [first, ..] = place.next.as_bytes() {
             if !first.is_ascii() || matches!(separator, Some(seen) if seen != *first) {
                 return false;
@@ -72,7 +75,7 @@ pub(super) const fn registered(schema: &SchemaDesc, parent: &EntityDesc, members
     each!(member in members => {
         let mut found = false;
         each!(entity in schema.entities => {
-            found = found || same(entity.type_name, member.type_name);
+            found = found || same(entity.name, member.name) && same(entity.module, member.module);
         });
         if !found {
             refuse!("`", member.name, "` is in a collection of `", parent.name, "`, but not in `", schema.name, "`: add a variant for it");

@@ -1,7 +1,7 @@
 //! Rules within one entity that depend on its fields' types.
 
 use super::{Verdict, refuse, require};
-use crate::schema::{Cut, EntityDesc, FieldDesc, Fold, KeyDesc, KeyKind, PathDesc, Piece, each};
+use crate::schema::{Cut, EntityDesc, FieldDesc, Fold, KeyDesc, KeyKind, each};
 
 /// The formats of each part suit its type, and what follows it can be told from it.
 pub const fn template(key: &KeyDesc, raw: bool) -> Verdict {
@@ -103,9 +103,12 @@ pub const fn moment(name: &'static str, kind: KeyKind) -> Verdict {
 
 /// A field that is not stored has a key that is there whenever the field has a value.
 pub const fn key_only(entity: &EntityDesc, field: usize) -> Verdict {
+    if entity.is_guessed {
+        return Ok(());
+    }
     if let Some(input) = entity.input_of(field) {
         each!(path in entity.paths => {
-            if path.holds(input, false) && depends_only_on(entity, path, input) {
+            if path.holds(input, false) && entity.is_always_on(path, Some(input)) {
                 return Ok(());
             }
         });
@@ -115,22 +118,6 @@ pub const fn key_only(entity: &EntityDesc, field: usize) -> Verdict {
         entity.fields[field].name,
         "` is `key_only`, but no key always holds it: use it in the primary key or in an index with no other `Option` or `when`, or remove `key_only`"
     );
-}
-
-const fn depends_only_on(entity: &EntityDesc, path: &PathDesc, input: usize) -> bool {
-    each!(keys in &[path.partition, path.sort] => {
-        each!(key in *keys => {
-            if matches!(key.own_input(), Some(own) if entity.inputs[own].optional) {
-                return false;
-            }
-            each!(piece in key.pieces => {
-                if matches!(piece, Piece::Part(part) if part.input != input && entity.inputs[part.input].optional) {
-                    return false;
-                }
-            });
-        });
-    });
-    path.when.is_empty()
 }
 
 /// A projection reads a field the way its entity writes it.

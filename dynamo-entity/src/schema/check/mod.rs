@@ -5,11 +5,12 @@
 mod collection;
 mod entity;
 mod overlap;
+mod survey;
 mod table;
 
 pub use collection::{member, ranged_together};
 pub use entity::{key_only, moment, own_scalar, primary_input, projected_like, template};
-pub use table::{declared_index, variant};
+pub use survey::Survey;
 
 /// `Err` holds the compile error.
 pub type Verdict = Result<(), Message>;
@@ -30,7 +31,7 @@ impl Message {
     }
 
     /// Joins the words in `buffer`, leaving out any that do not fit.
-    pub const fn text<'a>(&self, buffer: &'a mut [u8; 1024]) -> &'a str {
+    const fn text<'a>(&self, buffer: &'a mut [u8; 1024]) -> &'a str {
         let mut length = 0;
         super::each!(word in &self.words => {
             if let Some((room, _)) = buffer.split_at_mut(length).1.split_at_mut_checked(word.len()) {
@@ -62,13 +63,10 @@ macro_rules! require {
 }
 use require;
 
-/// Fails the build with a verdict's message.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __enforce {
-    ($verdict:expr) => {
-        if let ::core::result::Result::Err(message) = $verdict {
-            ::core::panic!("{}", message.text(&mut [0; 1024]))
-        }
-    };
+/// Fails the build with a verdict's message, at the call.
+#[track_caller]
+pub const fn enforce(verdict: Verdict) {
+    if let Err(message) = verdict {
+        panic!("{}", message.text(&mut [0; 1024]))
+    }
 }

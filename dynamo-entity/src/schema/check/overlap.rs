@@ -3,7 +3,7 @@
 //! Each becomes a row of byte classes, and the rows are run against each other. Where that is
 //! inexact it errs towards "they can".
 
-use crate::schema::{Fold, KeyDesc, KeyKind, Piece, Place, each, starts_alike};
+use crate::schema::{Fold, KeyDesc, KeyKind, Part, Piece, Place, each, starts_alike};
 
 /// A set of ASCII bytes. Every other byte counts as the last of them.
 type Class = u128;
@@ -11,7 +11,7 @@ type Class = u128;
 const ANY: Class = Class::MAX;
 const DIGIT: Class = 0x3FF << b'0';
 
-const fn class(byte: u8) -> Class {
+pub(super) const fn class(byte: u8) -> Class {
     1 << if byte.is_ascii() { byte } else { 127 }
 }
 
@@ -35,7 +35,8 @@ impl Pattern {
     const MAX: usize = 127;
     const EMPTY: Self = Self { classes: [0; Self::MAX], skippable: 0, repeatable: 0, length: 0 };
 
-    const fn of(key: &KeyDesc, raw: bool) -> Self {
+    /// With `label`, the key's first enum has that name.
+    const fn of(key: &KeyDesc, raw: bool, mut label: Option<&str>) -> Self {
         let mut pattern = Self::EMPTY;
         if key.pieces.is_empty() {
             pattern.push(ANY, Times::Any);
@@ -43,7 +44,13 @@ impl Pattern {
         each!(piece, position in key.pieces => {
             match (piece, key.place(position, raw)) {
                 (Piece::Literal(text), _) => pattern.push_text(text),
-                (_, Some(place)) => pattern.push_part(&place),
+                (_, Some(place)) => match (place.part.kind, label.take()) {
+                    (KeyKind::Label(_), Some(name)) => pattern.push_label(&place, name),
+                    (_, unused) => {
+                        label = unused;
+                        pattern.push_part(&place);
+                    }
+                },
                 (_, None) => pattern.push_digits(0),
             }
         });
@@ -80,6 +87,15 @@ impl Pattern {
             self.push(DIGIT, Times::Once);
             self.push(DIGIT, Times::Any);
         }
+    }
+
+    const fn push_label(&mut self, place: &Place, name: &str) {
+        each!(byte in name.as_bytes() => {
+            match written(place, *byte) {
+                Some(class) => self.push(class, Times::Once),
+                None => self.push(ANY, Times::Any),
+            }
+        });
     }
 
     const fn push_part(&mut self, place: &Place) {
@@ -154,18 +170,43 @@ const fn label_classes(place: &Place, names: &[&str]) -> (Class, Class) {
             return (ANY, 0);
         }
         each!(byte, position in name.as_bytes() => {
-            if place.escapes(*byte) || !byte.is_ascii() {
-                return (ANY, 0);
-            }
-            let written = class(match place.part.fold {
-                Fold::Keep => *byte,
-                Fold::Lower => byte.to_ascii_lowercase(),
-                Fold::Upper => byte.to_ascii_uppercase(),
-            });
+            let Some(written) = written(place, *byte) else { return (ANY, 0) };
             if position == 0 { first |= written } else { rest |= written }
         });
     });
     (first, rest)
+}
+
+/// What a byte of a label becomes, if that is one byte.
+const fn written(place: &Place, byte: u8) -> Option<Class> {
+    if place.escapes(byte) || !byte.is_ascii() {
+        return None;
+    }
+    Some(class(match place.part.fold {
+        Fold::Keep => byte,
+        Fold::Lower => byte.to_ascii_lowercase(),
+        Fold::Upper => byte.to_ascii_uppercase(),
+    }))
+}
+
+/// The names of the key's first enum, or else one name that no part takes.
+const fn first_labels(key: &KeyDesc) -> &'static [&'static str] {
+    each!(piece in key.pieces => {
+        if let Piece::Part(Part { kind: KeyKind::Label(names), .. }) = piece {
+            return names;
+        }
+    });
+    &[""]
+}
+
+/// Whether `key` can write text that fits `pattern`, trying each name of its first enum.
+const fn fits(key: &KeyDesc, pattern: &Pattern, raw: bool) -> bool {
+    each!(name in first_labels(key) => {
+        if Pattern::of(key, raw, Some(name)).meets(pattern) {
+            return true;
+        }
+    });
+    false
 }
 
 /// The quick test that settles most pairs.
@@ -174,7 +215,17 @@ pub(super) const fn may_start_alike(a: &KeyDesc, b: &KeyDesc) -> bool {
 }
 
 pub(super) const fn can_meet(a: &KeyDesc, b: &KeyDesc, raw: bool) -> bool {
-    may_start_alike(a, b) && Pattern::of(a, raw).meets(&Pattern::of(b, raw))
+    if !may_start_alike(a, b) {
+        return false;
+    }
+    let roughly = Pattern::of(b, raw, None);
+    each!(name in first_labels(a) => {
+        let pattern = Pattern::of(a, raw, Some(name));
+        if pattern.meets(&roughly) && fits(b, &pattern, raw) {
+            return true;
+        }
+    });
+    false
 }
 
 pub(super) const fn can_write(key: &KeyDesc, text: &str, raw: bool) -> bool {
@@ -183,5 +234,5 @@ pub(super) const fn can_write(key: &KeyDesc, text: &str, raw: bool) -> bool {
     }
     let mut literal = Pattern::EMPTY;
     literal.push_text(text);
-    Pattern::of(key, raw).meets(&literal)
+    fits(key, &literal, raw)
 }

@@ -1,21 +1,67 @@
 //! Rules between the entities of one table.
 
-use super::{Verdict, collection::registered, entity::template, overlap, refuse, require};
+use super::{
+    Verdict,
+    collection::registered,
+    entity::template,
+    overlap, refuse, require,
+    survey::{Index, Table, initial},
+};
 use crate::schema::{
-    Attribute, EntityDesc, PathDesc, Projected, Scalar, SchemaDesc, Side, each, same, same_option,
+    Attribute, EntityDesc, FieldDesc, KeyDesc, PathDesc, Piece, Projected, Scalar, SchemaDesc, Side, each,
+    same, same_option,
 };
 
-/// Checks one entity against the table's layout and against the entities before it.
-pub const fn variant(schema: &SchemaDesc, position: usize, members: &[&EntityDesc]) -> Verdict {
-    let entity = schema.entities[position];
-    require!(registered(schema, entity, members));
-    each!(path in entity.paths => {
-        require!(fits_declaration(schema, entity, path));
-        require!(agrees_on_index(schema, entity, path));
-        require!(is_readable(schema, entity, path));
+/// DynamoDB's limit, which cannot be raised.
+const MAX_LOCAL_INDEXES: usize = 5;
+
+pub(super) const fn layout(table: &Table) -> Verdict {
+    let (schema, mut local_indexes) = (table.schema, 0);
+    each!(index in table.indexes() => {
+        let Some((entity, path)) = *index else { break };
+        if let ([partition], [sort]) = (path.partition, path.sort)
+            && let name = schema.key_name(entity, path, Side::Partition, partition)
+            && same(name, schema.key_name(entity, path, Side::Sort, sort))
+        {
+            refuse!("both keys of ", index_name(path), " are the attribute `", name, "`: rename one in `#[table]`");
+        }
+        local_indexes += path.local as usize;
     });
-    require!(spares_reserved_attributes(schema, entity));
+    if local_indexes > MAX_LOCAL_INDEXES {
+        refuse!("DynamoDB gives a table at most five `local` indexes: make the others global");
+    }
+    Ok(())
+}
+
+pub(super) const fn entity(table: &Table, entity: &EntityDesc, members: &[&EntityDesc]) -> Verdict {
+    let schema = table.schema;
+    require!(registered(schema, entity, members));
+    // With every name at its default, no two attributes clash and every index holds everything.
+    let is_default = matches!(
+        (schema, entity.paths[0].partition, entity.paths[0].sort),
+        (
+            SchemaDesc { partition_key: None, sort_key: None, raw: false, indexes: [], .. },
+            [KeyDesc { attribute: Attribute::Templated(_), .. }],
+            [] | [KeyDesc { attribute: Attribute::Templated(_), .. }]
+        )
+    );
+    each!(path in entity.paths => {
+        if !is_default || table.type_is_key {
+            require!(fits_declaration(schema, entity, path));
+        }
+        let Some(first) = table.index(path.index) else {
+            refuse!("`", schema.name, "` has over 63 indexes: let several entities share one, with the same `on`");
+        };
+        require!(agrees_on_index(schema, first, entity, path));
+        if !is_default || path.projection.is_some() {
+            require!(is_readable(schema, entity, path));
+        }
+    });
+    require!(spares_reserved_attributes(table, entity));
     require!(markers_are_apart(schema, entity));
+    if let Some(expiring) = table.expiring {
+        require!(agrees_on_expiry(entity, expiring));
+    }
     if entity.shares_key && schema.type_attribute.is_none() {
         refuse!(
             "`",
@@ -23,16 +69,13 @@ pub const fn variant(schema: &SchemaDesc, position: usize, members: &[&EntityDes
             "` has `shares_key`, which needs a Type attribute: remove `untyped` from `#[table]`"
         );
     }
-    each!(other in schema.entities.split_at(position).0 => {
-        require!(is_apart_from(schema, entity, other));
-    });
     Ok(())
 }
 
-pub const fn declared_index(schema: &SchemaDesc, position: usize) -> Verdict {
+pub(super) const fn declared_index(schema: &SchemaDesc, position: usize) -> Verdict {
     let name = schema.indexes[position].name;
     each!(entity in schema.entities => {
-        if entity.path_on(Some(name)).is_some() {
+        if entity.is_guessed || entity.path_on(Some(name)).is_some() {
             return Ok(());
         }
     });
@@ -63,31 +106,66 @@ const fn fits_declaration(schema: &SchemaDesc, entity: &EntityDesc, path: &PathD
             {
                 refuse!("`", entity.name, "::", path.name, "` would overwrite the table's key `", name, "`: write `table_pk` or `table_sk` in place of its template");
             }
+            if matches!(key.attribute, Attribute::Templated(_))
+                && same_option(schema.type_attribute, Some(name))
+                && !(matches!(key.pieces, [Piece::Literal(text)] if same(text, entity.type_name)) && entity.is_always_on(path, None))
+            {
+                refuse!("a key of `", entity.name, "` would overwrite the Type attribute `", name, "`: rename one of them in `#[table]`");
+            }
             if schema.raw {
                 require!(template(key, true));
             }
         });
     });
-    Ok(())
-}
-
-/// The first entity on an index gives it its shape, and no other index writes its attributes.
-const fn agrees_on_index(schema: &SchemaDesc, entity: &EntityDesc, path: &PathDesc) -> Verdict {
     each!(other in entity.paths => {
         if let Some(name) = shared_template(schema, entity, path, other) {
             refuse!("`", entity.name, "::", path.name, "` and `", other.name, "` both write the attribute `", name, "`: rename one index's keys in `#[table]`");
         }
     });
-    each!(first in schema.entities => {
-        let Some(shape) = first.path_on(path.index) else { continue };
-        if shape.sort.is_empty() != path.sort.is_empty() {
-            refuse!("of `", first.name, "` and `", entity.name, "`, only one gives ", index_name(path), " a sort key: give both an `sk` (a constant will do), or neither");
-        }
-        if shape.local != path.local || !same_keys(schema, (first, shape), (entity, path)) {
-            refuse!("`", first.name, "` and `", entity.name, "` give ", index_name(path), " different key attributes or types: make them alike, and name the attributes in `#[table]` if one is a field");
-        }
-        break;
-    });
+    Ok(())
+}
+
+const fn agrees_on_index(
+    schema: &SchemaDesc,
+    (first, shape): Index,
+    entity: &EntityDesc,
+    path: &PathDesc,
+) -> Verdict {
+    if let ([], [_, ..]) | ([_, ..], []) = (shape.sort, path.sort) {
+        refuse!(
+            "of `",
+            first.name,
+            "` and `",
+            entity.name,
+            "`, only one gives ",
+            index_name(path),
+            " a sort key: give both an `sk` (a constant will do), or neither"
+        );
+    }
+    if shape.local != path.local {
+        refuse!(
+            "of `",
+            first.name,
+            "` and `",
+            entity.name,
+            "`, only one makes ",
+            index_name(path),
+            " `local`: write it on both, or on neither"
+        );
+    }
+    if !same_keys(schema, Side::Partition, (first, shape, shape.partition), (entity, path, path.partition))
+        || !same_keys(schema, Side::Sort, (first, shape, shape.sort), (entity, path, path.sort))
+    {
+        refuse!(
+            "`",
+            first.name,
+            "` and `",
+            entity.name,
+            "` give ",
+            index_name(path),
+            " different key attributes or types: make them alike, and name the attributes in `#[table]` if one is a field"
+        );
+    }
     Ok(())
 }
 
@@ -97,7 +175,7 @@ const fn shared_template(
     path: &PathDesc,
     other: &PathDesc,
 ) -> Option<&'static str> {
-    if schema.indexes.is_empty() || path.index.is_none() || same_option(path.index, other.index) {
+    if path.index.is_none() || same_option(path.index, other.index) {
         return None;
     }
     each!((side, keys) in &[(Side::Partition, path.partition), (Side::Sort, path.sort)] => {
@@ -111,20 +189,24 @@ const fn shared_template(
     None
 }
 
-const fn same_keys(schema: &SchemaDesc, a: (&EntityDesc, &PathDesc), b: (&EntityDesc, &PathDesc)) -> bool {
-    let sides = [(Side::Partition, a.1.partition, b.1.partition), (Side::Sort, a.1.sort, b.1.sort)];
-    each!((side, mine, theirs) in &sides => {
-        if mine.len() != theirs.len() {
+type Keys<'a> = (&'a EntityDesc, &'a PathDesc, &'a [KeyDesc]);
+
+const fn same_keys(schema: &SchemaDesc, side: Side, mine: Keys<'_>, theirs: Keys<'_>) -> bool {
+    if let ([one], [other]) = (mine.2, theirs.2)
+        && let (Attribute::Templated(_), Attribute::Templated(_)) = (&one.attribute, &other.attribute)
+    {
+        return true;
+    }
+    if mine.2.len() != theirs.2.len() {
+        return false;
+    }
+    each!(key, position in mine.2 => {
+        let other = &theirs.2[position];
+        if key.scalar() as u8 != other.scalar() as u8
+            || !same(schema.key_name(mine.0, mine.1, side, key), schema.key_name(theirs.0, theirs.1, side, other))
+        {
             return false;
         }
-        each!(key, position in *mine => {
-            let other = &theirs[position];
-            if key.scalar() as u8 != other.scalar() as u8
-                || !same(schema.key_name(a.0, a.1, *side, key), schema.key_name(b.0, b.1, *side, other))
-            {
-                return false;
-            }
-        });
     });
     true
 }
@@ -160,44 +242,63 @@ const fn is_readable(schema: &SchemaDesc, entity: &EntityDesc, path: &PathDesc) 
     Ok(())
 }
 
-const fn spares_reserved_attributes(schema: &SchemaDesc, entity: &EntityDesc) -> Verdict {
-    // One entity stands for each index, as all agree on its attributes.
-    let mut seen: [Option<&str>; 26] = [None; 26];
-    let mut count = 0;
-    each!(other in schema.entities => {
-        each!(path in other.paths => {
-            let mut known = count == seen.len();
-            each!(index in seen.split_at(count).0 => { known = known || same_option(*index, path.index); });
-            if known {
-                continue;
-            }
-            seen[count] = path.index;
-            count += 1;
-            each!((side, keys) in &[(Side::Partition, path.partition), (Side::Sort, path.sort)] => {
-                if let [key] = keys && matches!(key.attribute, Attribute::Templated(_)) {
-                    require!(spares(entity, schema.key_name(other, path, *side, key)));
-                }
-            });
-        });
-    });
-    match schema.type_attribute {
-        Some(name) => spares(entity, name),
-        None => Ok(()),
-    }
-}
-
-const fn spares(entity: &EntityDesc, reserved: &'static str) -> Verdict {
-    each!(field, position in entity.fields => {
-        if same(field.attribute, reserved) && !is_own_key(entity, position, reserved) {
-            refuse!("`", entity.name, "::", field.name, "` would overwrite the table's attribute `", reserved, "`: rename the field's attribute with `#[serde(rename)]`, or the table's in `#[table]`");
+const fn spares_reserved_attributes(table: &Table, entity: &EntityDesc) -> Verdict {
+    each!(field in entity.fields => {
+        if initial(field.attribute) & table.initials != 0 {
+            require!(field_spares(table, entity, field));
         }
     });
     each!((name, _) in entity.constants => {
-        if same(name, reserved) {
-            refuse!("a constant of `", entity.name, "` would overwrite the table's attribute `", reserved, "`: remove it");
+        if same_option(table.schema.type_attribute, Some(name))
+            || matches!(table.key_named(name), Some((_, key)) if key.own_input().is_none())
+        {
+            refuse!("a constant of `", entity.name, "` would overwrite the table's attribute `", name, "`: remove it");
         }
     });
     Ok(())
+}
+
+const fn field_spares(table: &Table, entity: &EntityDesc, field: &FieldDesc) -> Verdict {
+    let (name, key) = (field.attribute, table.key_named(field.attribute));
+    let is_key = matches!(key, Some((_, key)) if key.own_input().is_none())
+        && !is_own_key(entity, field.position, name)
+        || writes_template(table.schema, entity, name);
+    if is_key || same_option(table.schema.type_attribute, Some(name)) {
+        refuse!(
+            "`",
+            entity.name,
+            "::",
+            field.name,
+            "` would overwrite the table's attribute `",
+            name,
+            "`: rename the field's attribute with `#[serde(rename)]`, or the table's in `#[table]`"
+        );
+    }
+    if let (Some((path, key)), Some(scalar)) = (key, field.scalar())
+        && scalar as u8 != key.scalar() as u8
+        && !field.key_only
+        && !is_own_key(entity, field.position, name)
+    {
+        refuse!(
+            "`",
+            entity.name,
+            "::",
+            field.name,
+            "` has the name of a key of ",
+            index_name(path),
+            " and another type, so DynamoDB would refuse the item: rename its attribute with `#[serde(rename)]`"
+        );
+    }
+    Ok(())
+}
+
+const fn writes_template(schema: &SchemaDesc, entity: &EntityDesc, attribute: &str) -> bool {
+    each!(path in entity.paths => {
+        if matches!(schema.key_named(entity, path, attribute), Some(KeyDesc { attribute: Attribute::Templated(_), .. })) {
+            return true;
+        }
+    });
+    false
 }
 
 const fn is_own_key(entity: &EntityDesc, field: usize, attribute: &str) -> bool {
@@ -219,6 +320,9 @@ const fn is_own_key(entity: &EntityDesc, field: usize, attribute: &str) -> bool 
 const fn markers_are_apart(schema: &SchemaDesc, entity: &EntityDesc) -> Verdict {
     each!(unique in entity.uniques => {
         each!(other in schema.entities => {
+            if other.is_guessed {
+                continue;
+            }
             let primary = other.primary();
             let text_keys = matches!(primary.partition[0].scalar(), Scalar::Text)
                 && !matches!(primary.sort, [key] if !matches!(key.scalar(), Scalar::Text));
@@ -227,6 +331,9 @@ const fn markers_are_apart(schema: &SchemaDesc, entity: &EntityDesc) -> Verdict 
             }
             if same(other.type_name, unique.type_name) {
                 refuse!("`", other.name, "` has the Type of `unique(", unique.name, ")`'s markers: give one of them another `type`");
+            }
+            if !overlap::may_start_alike(&unique.key, &primary.partition[0]) {
+                continue;
             }
             let same_sort = match primary.sort {
                 [key] => overlap::can_write(key, unique.sort, schema.raw),
@@ -240,7 +347,10 @@ const fn markers_are_apart(schema: &SchemaDesc, entity: &EntityDesc) -> Verdict 
     Ok(())
 }
 
-const fn is_apart_from(schema: &SchemaDesc, entity: &EntityDesc, other: &EntityDesc) -> Verdict {
+pub(super) const fn is_apart_from(schema: &SchemaDesc, entity: &EntityDesc, other: &EntityDesc) -> Verdict {
+    if other.is_guessed {
+        return Ok(());
+    }
     if same(entity.type_name, other.type_name) {
         refuse!(
             "`",
@@ -252,30 +362,11 @@ const fn is_apart_from(schema: &SchemaDesc, entity: &EntityDesc, other: &EntityD
             "`: give one another with `#[entity(type = \"..\")]`"
         );
     }
-    if let (Some(mine), Some(theirs)) = (entity.expiry_attribute(), other.expiry_attribute())
-        && !same(mine, theirs)
-    {
-        refuse!(
-            "a table has one expiry attribute, but `",
-            other.name,
-            "` uses `",
-            theirs,
-            "` and `",
-            entity.name,
-            "` uses `",
-            mine,
-            "`: rename one with `#[serde(rename)]`"
-        );
-    }
-    require!(keeps_no_false_expiry(entity, other));
-    require!(keeps_no_false_expiry(other, entity));
     let (mine, theirs) = (entity.primary(), other.primary());
-    let can_collide = overlap::may_start_alike(&mine.partition[0], &theirs.partition[0])
-        && match (mine.sort, theirs.sort) {
-            ([mine], [theirs]) => overlap::can_meet(mine, theirs, schema.raw),
-            _ => true,
-        }
-        && overlap::can_meet(&mine.partition[0], &theirs.partition[0], schema.raw);
+    let can_collide = match (mine.sort, theirs.sort) {
+        ([mine], [theirs]) => overlap::can_meet(mine, theirs, schema.raw),
+        _ => true,
+    } && overlap::can_meet(&mine.partition[0], &theirs.partition[0], schema.raw);
     if can_collide && !(entity.shares_key && other.shares_key) {
         refuse!(
             "`",
@@ -289,13 +380,33 @@ const fn is_apart_from(schema: &SchemaDesc, entity: &EntityDesc, other: &EntityD
 }
 
 /// DynamoDB deletes any item whose expiry attribute is past, whatever its entity.
-const fn keeps_no_false_expiry(entity: &EntityDesc, expiring: &EntityDesc) -> Verdict {
-    if let (None, Some(attribute)) = (entity.expires, expiring.expiry_attribute()) {
-        each!(field in entity.fields => {
-            if same(field.attribute, attribute) {
-                refuse!("DynamoDB would delete a `", entity.name, "` by its field `", field.name, "`, which has the name of `", expiring.name, "`'s expiry: rename it, or mark it `#[entity(expires)]`");
-            }
-        });
+const fn agrees_on_expiry(entity: &EntityDesc, expiring: &EntityDesc) -> Verdict {
+    let Some(attribute) = expiring.expiry_attribute() else { return Ok(()) };
+    if let Some(mine) = entity.expiry_attribute() {
+        if !same(mine, attribute) {
+            refuse!(
+                "a table has one expiry attribute, but `",
+                expiring.name,
+                "` uses `",
+                attribute,
+                "` and `",
+                entity.name,
+                "` uses `",
+                mine,
+                "`: rename one with `#[serde(rename)]`"
+            );
+        }
+        return Ok(());
     }
+    each!(field in entity.fields => {
+        if same(field.attribute, attribute) {
+            refuse!("DynamoDB would delete a `", entity.name, "` by its field `", field.name, "`, which has the name of `", expiring.name, "`'s expiry: rename it, or mark it `#[entity(expires)]`");
+        }
+    });
+    each!((name, _) in entity.constants => {
+        if same(name, attribute) {
+            refuse!("DynamoDB would delete a `", entity.name, "` by its constant `", name, "`, which has the name of `", expiring.name, "`'s expiry: rename it");
+        }
+    });
     Ok(())
 }
