@@ -39,12 +39,15 @@ pub(crate) fn timed_out(error: &Error) -> bool {
 impl<E: std::error::Error + ProvideErrorMetadata + Send + Sync + 'static> From<SdkError<E>> for Failure {
     fn from(error: SdkError<E>) -> Self {
         let status = error.raw_response().map(|response| response.status().as_u16());
-        let (kind, mut message) = match (&error, error.code(), status) {
-            (_, Some(code), _) => {
-                let kind =
-                    if THROTTLING_CODES.contains(&code) { ErrorKind::Throttled } else { ErrorKind::Service };
-                let said = error.message().unwrap_or("no message");
-                let said = if QUOTING_CODES.contains(&code) { without_values(said) } else { said.to_owned() };
+        let answer = code_and_message(&error);
+        let (kind, mut message) = match (&error, &answer, status) {
+            (_, Some((code, said)), _) => {
+                let kind = if THROTTLING_CODES.contains(&&**code) {
+                    ErrorKind::Throttled
+                } else {
+                    ErrorKind::Service
+                };
+                let said = if QUOTING_CODES.contains(&&**code) { &without_values(said) } else { said };
                 (kind, format!("{code}: {said}"))
             }
             (_, _, Some(200..300)) => {
@@ -65,20 +68,19 @@ impl<E: std::error::Error + ProvideErrorMetadata + Send + Sync + 'static> From<S
             .as_service_error()
             .and_then(|error| throttling_reasons(error.source()?))
             .unwrap_or_default();
-        if let Some(hot) =
-            reasons.iter().filter_map(ThrottlingReason::reason).find(|reason| reason.contains("KeyRange"))
-        {
-            let _ = write!(
-                message,
-                "; one partition key is too hot ({hot}): spread it with `<shard>` and `shards` in its template"
+        for (reason, resource) in reasons.iter().filter_map(|reason| reason.reason().zip(reason.resource())) {
+            let _ = write!(message, "; {reason} on {resource}");
+        }
+        if reasons.iter().filter_map(ThrottlingReason::reason).any(|reason| reason.contains("KeyRange")) {
+            message.push_str(
+                "; one partition key is too hot: spread it with `<shard>` and `shards` in its template",
             );
         }
         if let Some(id) = error.request_id() {
             let _ = write!(message, " (request id {id})");
         }
-        let mut failure = Error::new(kind, message)
-            .with_code(error.code().map(str::to_owned))
-            .with_detail(error.message().map(str::to_owned));
+        let (code, said) = answer.unzip();
+        let mut failure = Error::new(kind, message).with_code(code).with_detail(said);
         let is_timeout = match &error {
             SdkError::DispatchFailure(failure) => failure.is_timeout(),
             other => matches!(other, SdkError::TimeoutError(_)),
@@ -88,6 +90,18 @@ impl<E: std::error::Error + ProvideErrorMetadata + Send + Sync + 'static> From<S
         }
         Self(failure.with_source(error))
     }
+}
+
+fn code_and_message<E: std::error::Error + ProvideErrorMetadata>(
+    error: &SdkError<E>,
+) -> Option<(String, String)> {
+    if let Some(code) = error.code() {
+        return Some((code.to_owned(), error.message().unwrap_or("no message").to_owned()));
+    }
+    // An error that a mock builds has no metadata, and displays as its code and message.
+    let text = error.as_service_error()?.to_string();
+    let (code, said) = text.split_once(": ").unwrap_or((&text, "no message"));
+    code.bytes().all(|byte| byte.is_ascii_alphanumeric()).then(|| (code.to_owned(), said.to_owned()))
 }
 
 /// `message` up to where it starts to quote, and the broken rule if it names one after that.

@@ -26,7 +26,8 @@ async fn a_read_that_must_be_complete_fails_instead() -> Result<()> {
     failure(rare(2).latest(1).send(&table).await, ErrorKind::BudgetExhausted, "ran out");
     failure(rare(2).descending().first().send(&table).await, ErrorKind::BudgetExhausted, "ran out");
     failure(rare(2).latest(1).count().send(&table).await, ErrorKind::BudgetExhausted, "ran out");
-    let streamed: Vec<_> = rare(1).limit(2).stream(&table).map(|item| item.map_err(|error| error.kind())).collect().await;
+    let streamed: Vec<_> =
+        rare(1).limit(2).stream(&table).map(|item| item.map_err(|error| error.kind())).collect().await;
     assert_eq!(streamed, [Ok(orders[0].clone()), Err(ErrorKind::BudgetExhausted)]);
     assert_eq!(rare(5).latest(1).send(&table).await?, orders[..1]);
     assert_eq!(rare(1).send(&table).await?, orders[..1]);
@@ -40,7 +41,11 @@ async fn no_request_follows_once_the_read_units_are_spent() -> Result<()> {
     for (units, requests) in [(2.0, 2), (0.1, 1), (-1.0, 1), (f64::NAN, 1)] {
         let never = Order::query("42").filter(Order::CENTS.eq(1)).consistent();
         let page = never.budget(Budget::read_units(units)).page(1).send(&logged).await?;
-        assert_eq!((page.items.len(), page.cursor.is_some(), log.take().len()), (0, true, requests), "{units}");
+        assert_eq!(
+            (page.items.len(), page.cursor.is_some(), log.take().len()),
+            (0, true, requests),
+            "{units}"
+        );
     }
     Ok(())
 }

@@ -87,8 +87,10 @@ async fn a_collection_on_an_index_gives_each_member_in_key_order() -> Result<()>
 async fn members_whose_keys_start_alike_are_ranged_together() -> Result<()> {
     let table = sales(1).await;
     let (metered, meter) = table.metered();
-    let wanted: Vec<_> =
-        [2, 3].iter().flat_map(|&oid| [SaleCollection::Sale(sale(oid)), SaleCollection::Line(line(oid, 0))]).collect();
+    let wanted: Vec<_> = [2, 3]
+        .iter()
+        .flat_map(|&oid| [SaleCollection::Sale(sale(oid)), SaleCollection::Line(line(oid, 0))])
+        .collect();
 
     assert_eq!(Sale::collection("c").oid_in(2..=3).send(&metered).await?, wanted);
     assert_eq!(Sale::collection("c").oid_in(2..4).send(&metered).await?, wanted);

@@ -10,7 +10,8 @@ use crate::support::shop::{Order, Status, order};
 #[tokio::test]
 async fn a_cursor_is_short_url_safe_text_that_does_not_grow_with_the_shards() -> Result<()> {
     let (table, _) = shop(9).await;
-    let queries: [(Query<Order>, _); 2] = [(Order::query("42").into(), 42), (Order::by_status(Status::Active).into(), 72)];
+    let queries: [(Query<Order>, _); 2] =
+        [(Order::query("42").into(), 42), (Order::by_status(Status::Active).into(), 72)];
     for (query, most) in queries {
         let page = query.page(2).send(&table).await?;
         let cursor = page.cursor.clone().unwrap();
@@ -34,7 +35,9 @@ async fn a_garbled_or_huge_cursor_is_refused() -> Result<()> {
     });
     let cut = (0..text.len()).map(|length| text[..length].to_owned());
     let checkpoint = table.scan().pages().next().await.unwrap()?.checkpoint.to_string();
-    for garbled in changed.chain(cut).chain([format!("{text}AAAA"), format!(" {text}"), "é✓".into(), checkpoint]) {
+    for garbled in
+        changed.chain(cut).chain([format!("{text}AAAA"), format!(" {text}"), "é✓".into(), checkpoint])
+    {
         failure(garbled.parse::<Cursor>(), ErrorKind::InvalidCursor, "garbled");
     }
     failure("A".repeat(1 << 20).parse::<Cursor>(), ErrorKind::InvalidCursor, "longer than");
@@ -82,7 +85,9 @@ async fn page_two_of_a_moving_range_works() -> Result<()> {
         log.take();
         // The range has moved past the cursor, which DynamoDB would refuse as a start key.
         assert_eq!(next(days(7, 9)).await?.items, orders[6..8]);
-        assert!(log.take().iter().all(|request| !request.body["ExclusiveStartKey"].to_string().contains("04-04")));
+        assert!(
+            log.take().iter().all(|request| !request.body["ExclusiveStartKey"].to_string().contains("04-04"))
+        );
         let ended = next(days(1, 3)).await?;
         assert_eq!((ended.items, ended.cursor, log.take().len()), (vec![], None, 0));
     }

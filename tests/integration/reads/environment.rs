@@ -23,11 +23,16 @@ async fn from_env_reads_through_its_endpoint_on_the_direct_path() {
         let table = Table::<Shop>::from_env("App").await;
         assert_eq!(User::query("42").send(&table).await.unwrap(), [user("42")]);
         assert!(table.client().config().timeout_config().unwrap().operation_timeout().is_some());
-        failure(User::query("42").send(&table.with_typed_replies()).await, ErrorKind::Decode, "not DynamoDB's");
+        failure(
+            User::query("42").send(&table.with_typed_replies()).await,
+            ErrorKind::Decode,
+            "not DynamoDB's",
+        );
         return;
     }
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let (endpoint, home) = (format!("http://{}", listener.local_addr().unwrap()), tempfile::tempdir().unwrap());
+    let (endpoint, home) =
+        (format!("http://{}", listener.local_addr().unwrap()), tempfile::tempdir().unwrap());
     tokio::spawn(axum::serve(listener, Router::new().route("/", post(reply))).into_future());
     let mut child = Command::new(std::env::current_exe().unwrap());
     child.args(["--exact", "reads::environment::from_env_reads_through_its_endpoint_on_the_direct_path"]);

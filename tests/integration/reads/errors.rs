@@ -30,7 +30,11 @@ async fn a_missing_table_is_named_with_the_operation_code_message_and_request() 
     let source: &SdkError<PutItemError> = error.source().unwrap().downcast_ref().unwrap();
     let said = source.as_service_error().unwrap().meta();
     let id = aws_sdk_dynamodb::operation::RequestId::request_id(source).unwrap();
-    let wanted = format!("PutItem on table `{}`: ResourceNotFoundException: {} (request id {id})", table.name(), said.message().unwrap());
+    let wanted = format!(
+        "PutItem on table `{}`: ResourceNotFoundException: {} (request id {id})",
+        table.name(),
+        said.message().unwrap()
+    );
     assert!(error.to_string().ends_with(&wanted), "{error}");
     assert_eq!((error.kind(), error.code()), (ErrorKind::Service, Some("ResourceNotFoundException")));
     assert_discreet(&error);
@@ -58,7 +62,11 @@ async fn lasting_faults_each_have_their_kind() {
     let cases: [Case; 7] = [
         (Fault::throttle, ErrorKind::Throttled, "ProvisionedThroughputExceededException: injected"),
         (|| Fault::error(400, "ThrottlingException", json!({})), ErrorKind::Throttled, "ThrottlingException"),
-        (|| Fault::error(400, "RequestLimitExceeded", json!({})), ErrorKind::Throttled, "RequestLimitExceeded"),
+        (
+            || Fault::error(400, "RequestLimitExceeded", json!({})),
+            ErrorKind::Throttled,
+            "RequestLimitExceeded",
+        ),
         (|| Fault::Answer(429, String::new()), ErrorKind::Throttled, "429"),
         (|| Fault::error(500, "InternalServerError", json!({})), ErrorKind::Service, "injected-request"),
         (|| Fault::Answer(502, "<html>Bad Gateway</html>".into()), ErrorKind::Service, "502"),
@@ -79,7 +87,9 @@ async fn a_hot_partition_points_to_sharding() {
         ("ThrottlingException", "throttlingReasons"),
     ];
     for (code, member) in codes {
-        for (reason, is_hot) in [("IndexReadKeyRangeThroughputExceeded", true), ("TableReadAccountLimitExceeded", false)] {
+        for (reason, is_hot) in
+            [("IndexReadKeyRangeThroughputExceeded", true), ("TableReadAccountLimitExceeded", false)]
+        {
             let reasons = json!({member: [{"reason": reason, "resource": "table/App/index/GSI1"}]});
             let (hot, _) = table.faulty(move |_| Fault::error(400, code, reasons.clone()));
             let words = format!("{reason} on table/App/index/GSI1");
@@ -97,10 +107,16 @@ async fn a_truncated_or_absurdly_nested_reply_is_an_error_on_both_paths() {
         Some(format!(r#"{{"Items":[{item}],"Item":{item},"Responses":{{"T":[{item}]}}}}"#))
     };
     let unknown_member = format!(r#"{{"Later":{}"#, "[".repeat(20_000));
-    let replies =
-        [None, nested(r#"{"L":["#, "]}"), nested(r#"{"M":{"a":"#, "}}"), Some(unknown_member), Some(format!("{SECRET}?"))];
+    let replies = [
+        None,
+        nested(r#"{"L":["#, "]}"),
+        nested(r#"{"M":{"a":"#, "}}"),
+        Some(unknown_member),
+        Some(format!("{SECRET}?")),
+    ];
     for reply in replies {
-        let (direct, _) = table.faulty(move |_| reply.clone().map_or(Fault::CutReply, |reply| Fault::Answer(200, reply)));
+        let (direct, _) =
+            table.faulty(move |_| reply.clone().map_or(Fault::CutReply, |reply| Fault::Answer(200, reply)));
         for table in [direct.clone(), direct.with_typed_replies()] {
             let outcomes = [
                 Order::query("42").send(&table).await.map(drop),
@@ -119,11 +135,23 @@ async fn a_truncated_or_absurdly_nested_reply_is_an_error_on_both_paths() {
 async fn values_that_the_service_quotes_stay_out_of_the_message() {
     let (table, _) = shop(0).await;
     let cases = [
-        ("One or more parameter values were invalid: Input collection [hunter2, hunter2] contains duplicates.", "Input collection …"),
-        ("Invalid KeyConditionExpression: lower bound operand: AttributeValue: {S:hunter2}", "lower bound operand"),
+        (
+            "One or more parameter values were invalid: Input collection [hunter2, hunter2] contains duplicates.",
+            "Input collection …",
+        ),
+        (
+            "Invalid KeyConditionExpression: lower bound operand: AttributeValue: {S:hunter2}",
+            "lower bound operand",
+        ),
         ("The parameter cannot be converted to a numeric value: hunter2", "converted to a numeric"),
-        ("1 validation error detected: Value 'x' at 'hunter2' at 'key' failed to satisfy constraint: Too long", "Value … at 'key' failed to satisfy constraint: Too long"),
-        ("2 validation errors detected: Value 'hunter2' at 'a' failed to satisfy constraint: A; Value 'hunter2' at 'b' failed to satisfy constraint: B", "at 'b' failed"),
+        (
+            "1 validation error detected: Value 'x' at 'hunter2' at 'key' failed to satisfy constraint: Too long",
+            "Value … at 'key' failed to satisfy constraint: Too long",
+        ),
+        (
+            "2 validation errors detected: Value 'hunter2' at 'a' failed to satisfy constraint: A; Value 'hunter2' at 'b' failed to satisfy constraint: B",
+            "at 'b' failed",
+        ),
         ("The provided key element does not match the schema", "does not match the schema"),
     ];
     for (message, words) in cases {
@@ -146,7 +174,10 @@ async fn an_item_that_does_not_decode_is_named_by_entity_and_attribute_alone() -
         for outcome in [Order::query(SECRET).send(&table).await, table.scan().only::<Order>().send().await] {
             let error = failure(outcome, ErrorKind::Decode, "Order");
             assert_discreet(&error);
-            assert_eq!((error.field(), error.key().map(|key| &key["SK"])), (Some("status"), stored.get("SK")));
+            assert_eq!(
+                (error.field(), error.key().map(|key| &key["SK"])),
+                (Some("status"), stored.get("SK"))
+            );
         }
     }
     let oversized = Order::query(SECRET.repeat(400)).send(&table).await;

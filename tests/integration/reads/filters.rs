@@ -112,6 +112,7 @@ async fn every_condition_keeps_what_rust_would() -> Result<()> {
         (!Part::SIZE.is_in([0; 0]), |_| true),
         (small().or(Part::SIZE.is_in([0; 0])), |part| part.size < 10),
         (Condition::exists(), |_| true),
+        (small().or(!Condition::exists()), |part| part.size < 10),
     ];
     for (number, (condition, test)) in cases.into_iter().enumerate() {
         assert_eq!(Part::query().filter(condition).send(&logged).await?, kept(&parts, test), "case {number}");

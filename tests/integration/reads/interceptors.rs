@@ -5,6 +5,7 @@ use aws_sdk_dynamodb::{
     config::{
         ConfigBag, Intercept, RuntimeComponents,
         interceptors::{BeforeSerializationInterceptorContextMut, FinalizerInterceptorContextMut},
+        retry::RetryConfig,
     },
     error::BoxError,
     operation::{
@@ -16,12 +17,12 @@ use aws_sdk_dynamodb::{
     },
     types::{AttributeValue, error::ResourceNotFoundException},
 };
-use aws_smithy_mocks::{RuleMode, mock, mock_client};
+use aws_smithy_mocks::{MockResponseInterceptor, RuleMode, create_mock_http_client, mock};
 use dynamo_entity::{ErrorKind, Item, Result, batch_get, prelude::*};
 
 use super::helpers::failure;
 use crate::support::{
-    engine::table,
+    engine::{Engine, table},
     shop::{Order, Shop, User, order, user},
 };
 
@@ -46,7 +47,12 @@ impl Intercept for Mirror {
         _: &RuntimeComponents,
         _: &mut ConfigBag,
     ) -> Result<(), BoxError> {
-        context.input_mut().downcast_mut::<PutItemInput>().into_iter().flat_map(|put| &mut put.item).for_each(mirror);
+        context
+            .input_mut()
+            .downcast_mut::<PutItemInput>()
+            .into_iter()
+            .flat_map(|put| &mut put.item)
+            .for_each(mirror);
         Ok(())
     }
 
@@ -101,18 +107,25 @@ async fn a_mocked_client_gives_its_pages_and_its_errors() -> Result<()> {
         .match_requests(move |request| request.exclusive_start_key() == Some(&start_key))
         .then_output(move || QueryOutput::builder().items(second.clone()).build());
     let missing = mock!(Client::query).then_error(|| {
-        let meta = aws_sdk_dynamodb::error::ErrorMetadata::builder().code("ResourceNotFoundException").build();
+        let meta =
+            aws_sdk_dynamodb::error::ErrorMetadata::builder().code("ResourceNotFoundException").build();
         QueryError::ResourceNotFoundException(ResourceNotFoundException::builder().meta(meta).build())
     });
     let bare = mock!(Client::query).then_error(|| {
         QueryError::ResourceNotFoundException(ResourceNotFoundException::builder().message("gone").build())
     });
-    let client = mock_client!(aws_sdk_dynamodb, RuleMode::Sequential, [&page_one, &page_two, &missing, &bare]);
-    let table = Table::<Shop>::new(client, "App");
+    let rules = [&page_one, &page_two, &missing, &bare].into_iter();
+    let rules = rules.fold(MockResponseInterceptor::new().rule_mode(RuleMode::Sequential), |mocks, rule| {
+        mocks.with_rule(rule)
+    });
+    let engine = Engine::start().await;
+    let config = engine.config().retry_config(RetryConfig::disabled());
+    let table = engine.table::<Shop>(config.http_client(create_mock_http_client()).interceptor(rules));
 
     assert_eq!(Order::query("42").send(&table).await?, orders);
     failure(Order::query("42").send(&table).await, ErrorKind::Service, "ResourceNotFoundException");
-    let error = failure(Order::query("42").send(&table).await, ErrorKind::Service, "ResourceNotFoundException: gone");
+    let error =
+        failure(Order::query("42").send(&table).await, ErrorKind::Service, "ResourceNotFoundException: gone");
     assert_eq!(error.code(), Some("ResourceNotFoundException"));
     Ok(())
 }

@@ -115,8 +115,13 @@ fn game(id: u32, region: &str, round: i32, venue: &str) -> Game {
 #[tokio::test]
 async fn a_multi_attribute_index_is_narrowed_from_the_left() -> Result<()> {
     let table = table::<Fixtures>().await;
-    let games =
-        [game(5, "n", -1, "z"), game(4, "n", 2, "ab"), game(3, "n", 2, "ac"), game(2, "n", 2, "b"), game(1, "n", 10, "a")];
+    let games = [
+        game(5, "n", -1, "z"),
+        game(4, "n", 2, "ab"),
+        game(3, "n", 2, "ac"),
+        game(2, "n", 2, "b"),
+        game(1, "n", 10, "a"),
+    ];
     fill!(table, games, [Game { season: 2025, ..game(6, "n", 2, "ab") }, game(7, "s", 2, "ab")]);
     let north = || Game::played("n", 2026);
 
@@ -131,7 +136,8 @@ async fn a_multi_attribute_index_is_narrowed_from_the_left() -> Result<()> {
 #[tokio::test]
 async fn a_merged_page_on_a_multi_attribute_index_does_not_read_earlier_pages_again() {
     let table = table::<Fixtures>().await;
-    let games: Vec<_> = (0..40).map(|id| game(id, ["n", "s"][id as usize % 2], 1, &format!("{id:02}"))).collect();
+    let games: Vec<_> =
+        (0..40).map(|id| game(id, ["n", "s"][id as usize % 2], 1, &format!("{id:02}"))).collect();
     fill!(table, games);
     let (metered, meter) = table.metered();
     let both = || merge(["n", "s"].map(|region| Game::played(region, 2026))).budget(Budget::requests(2));

@@ -44,7 +44,8 @@ enum Cells {
     Cell(Cell),
 }
 
-const ITEMS: u8 = 14;
+const ITEMS: u8 = 18;
+const TRIALS: usize = 30;
 
 async fn rows(rng: &mut Rng) -> (TestTable<Rows>, Vec<Row>) {
     let table = table::<Rows>().await;
@@ -71,7 +72,8 @@ struct Trial<T: Single, K> {
 impl<T: Single + Clone + Debug + PartialEq, K: Ord + Debug> Trial<T, K> {
     async fn run<S: Holds<T::Entity>>(self, table: &Table<S>, rng: &mut Rng) {
         let Self { mut query, mut items, key, id, filter } = self;
-        let (descending, filtered, spare) = (rng.bool(), rng.u8(..3) == 0, rng.choice([0, 0, 1, 99]).unwrap());
+        let (descending, filtered, spare) =
+            (rng.bool(), rng.u8(..3) == 0, rng.choice([0, 0, 1, 99]).unwrap());
         let size = rng.choice([1, 2, 3, 5, 20]).unwrap();
         let case = format!("descending {descending}, filtered {filtered}, spare {spare}, size {size}");
         items.sort_by_key(key);
@@ -84,7 +86,11 @@ impl<T: Single + Clone + Debug + PartialEq, K: Ord + Debug> Trial<T, K> {
         }
         let mut found = paged(query.clone().budget(Budget::requests(3 + spare)), size, table).await;
 
-        assert_eq!(found.iter().map(key).collect::<Vec<_>>(), items.iter().map(key).collect::<Vec<_>>(), "{case}");
+        assert_eq!(
+            found.iter().map(key).collect::<Vec<_>>(),
+            items.iter().map(key).collect::<Vec<_>>(),
+            "{case}"
+        );
         let limit = rng.usize(1..10);
         let streamed: Vec<T> = query.limit(limit).stream(table).try_collect().await.unwrap();
         assert_eq!(streamed, found[..limit.min(found.len())], "{case}, limit {limit}");
@@ -110,8 +116,6 @@ async fn check_rows<K: Ord + Debug>(
     }
 }
 
-const TRIALS: usize = 8;
-
 #[tokio::test]
 async fn on_a_sharded_table_key() {
     check_rows(1, |ranks| Row::query().rank_in(ranks).into(), true, |row| (row.rank, row.id)).await;
@@ -136,11 +140,18 @@ async fn on_an_index_with_no_sort_key() {
 async fn on_multi_attribute_sort_keys() {
     let rng = &mut Rng::with_seed(5);
     let table = table::<Cells>().await;
-    // Tied across lanes and never within one, where a small budget could not get past them.
-    let mut places: Vec<(u8, i8, &str)> =
-        (0..3).flat_map(|lane| (-1..2).flat_map(move |rank| ["a", "ab", "b"].map(|label| (lane, rank, label)))).collect();
+    // Few ties within a lane, where a small budget could not get past them.
+    let mut places: Vec<(u8, i8, &str)> = (0..3)
+        .flat_map(|lane| (-1..2).flat_map(move |rank| ["a", "ab", "b"].map(|label| (lane, rank, label))))
+        .collect();
     rng.shuffle(&mut places);
-    let cell = |(id, (lane, rank, label)): (u8, (u8, i8, &str))| Cell { id, lane, rank, label: label.into(), luck: id % 2 };
+    let cell = |(id, (lane, rank, label)): (u8, (u8, i8, &str))| Cell {
+        id,
+        lane,
+        rank,
+        label: label.into(),
+        luck: id % 2,
+    };
     let cells: Vec<_> = (0..ITEMS).zip(places).map(cell).collect();
     fill!(table, cells);
 

@@ -40,14 +40,16 @@ async fn items_with_one_index_key_each_come_once() {
 #[tokio::test]
 async fn only_the_last_page_is_short() {
     let (table, _) = shop(7).await;
-    let sizes: Vec<_> = pages(Order::query("42"), 3, &table).await.iter().map(|page| page.items.len()).collect();
+    let sizes: Vec<_> =
+        pages(Order::query("42"), 3, &table).await.iter().map(|page| page.items.len()).collect();
     assert_eq!(sizes, [3, 3, 1]);
 }
 
 #[tokio::test]
 async fn reading_goes_on_after_an_empty_reply_with_a_last_key() -> Result<()> {
     let (table, orders) = shop(3).await;
-    let empty = json!({"Items": [], "LastEvaluatedKey": {"PK": {"S": "USER#42"}, "SK": {"S": "ORDER#2026-01"}}});
+    let empty =
+        json!({"Items": [], "LastEvaluatedKey": {"PK": {"S": "USER#42"}, "SK": {"S": "ORDER#2026-01"}}});
     let (gappy, log) = table.faulty(move |request| match request.body.get("ExclusiveStartKey") {
         None => Fault::Answer(200, empty.to_string()),
         Some(_) => Fault::None,
@@ -94,7 +96,10 @@ async fn a_cursor_outlives_its_item_and_sees_later_writes() -> Result<()> {
     let (earlier, later) = (order("42", 2, "a"), order("42", 2, "z"));
     fill!(table, [earlier, later.clone()]);
 
-    assert_eq!(Order::query("42").page(2).after(cursor).send(&table).await?.items, [later, orders[2].clone()]);
+    assert_eq!(
+        Order::query("42").page(2).after(cursor).send(&table).await?.items,
+        [later, orders[2].clone()]
+    );
     Ok(())
 }
 

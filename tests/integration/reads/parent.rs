@@ -64,7 +64,15 @@ const PARENT: Option<Account> = Some(Account { id: 1 });
 /// Account 1 with five of each child, and the invoices of an account 2 that does not exist.
 async fn accounts() -> TestTable<Accounts> {
     let table = table::<Accounts>().await;
-    fill!(table, [Account { id: 1 }], Alert::all(1), Invoice::all(1), Post::all(1), Visit::all(1), Invoice::all(2));
+    fill!(
+        table,
+        [Account { id: 1 }],
+        Alert::all(1),
+        Invoice::all(1),
+        Post::all(1),
+        Visit::all(1),
+        Invoice::all(2)
+    );
     table
 }
 
@@ -77,7 +85,11 @@ macro_rules! check {
         let wanted: &[u8] = &$numbers;
         assert_eq!((parent, &numbers[..]), (PARENT, wanted), stringify!($query));
         let usage = meter.usage();
-        assert_eq!((usage.requests, usage.items_read), ($requests, wanted.len() as u64 + 1), stringify!($query));
+        assert_eq!(
+            (usage.requests, usage.items_read),
+            ($requests, wanted.len() as u64 + 1),
+            stringify!($query)
+        );
         assert_eq!($query.with_parent().explain(&$table)?.lines().count(), $requests, stringify!($query));
     }};
 }

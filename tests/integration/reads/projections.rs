@@ -84,8 +84,10 @@ fn blurbs(books: &[Book]) -> Vec<Blurb> {
 async fn a_keys_only_index_gives_what_its_keys_hold_though_it_has_no_type() -> Result<()> {
     let (table, books) = library().await;
     let (logged, log) = table.logged();
-    let refs: Vec<_> =
-        books.iter().map(|book| BookRef { isbn: book.isbn, author: book.author.clone(), year: book.year }).collect();
+    let refs: Vec<_> = books
+        .iter()
+        .map(|book| BookRef { isbn: book.isbn, author: book.author.clone(), year: book.year })
+        .collect();
 
     assert_eq!(Book::by_author("Ann Lee").send(&logged).await?, refs);
     assert_eq!(Book::by_author("Ann Lee").count().send(&logged).await?, 5);
@@ -116,7 +118,10 @@ async fn full_items_keep_the_index_order_and_the_cursor() -> Result<()> {
     let requests = log.take();
     assert_eq!(requests[1].body["RequestItems"][table.name()]["Keys"].as_array().map(Vec::len), Some(5));
     let full = pages(Book::by_author("Ann Lee").full(), 2, &table).await;
-    assert_eq!(full.iter().map(|page| &page.items[..]).collect::<Vec<_>>(), books.chunks(2).collect::<Vec<_>>());
+    assert_eq!(
+        full.iter().map(|page| &page.items[..]).collect::<Vec<_>>(),
+        books.chunks(2).collect::<Vec<_>>()
+    );
     let next = Book::by_author("Ann Lee").page(1).after(full[0].cursor.clone()).send(&table).await?;
     assert_eq!(next.items[0].isbn, books[2].isbn);
     assert_eq!(Book::by_year().project::<Blurb>().latest(5).send(&table).await?, reversed(&blurbs(&books)));
@@ -142,7 +147,8 @@ async fn an_item_that_changed_after_the_index_listed_it_is_left_out() -> Result<
 
     assert_eq!(Book::by_year().filter(titled()).full().send(&lagging).await?, books[3..]);
     fill!(table, books);
-    let mut scanned = lagging.scan().index("Titles").only::<Book>().filter(titled()).segments(1).send().await?;
+    let mut scanned =
+        lagging.scan().index("Titles").only::<Book>().filter(titled()).segments(1).send().await?;
     scanned.sort_by_key(|book| book.year);
     assert_eq!(scanned, books[3..]);
     Ok(())

@@ -68,7 +68,8 @@ enum Other {
 #[tokio::test]
 async fn on_a_reversed_key_latest_is_still_the_greatest_value() -> Result<()> {
     let table = table::<Other>().await;
-    let ranked = [(700, "a"), (80, "a"), (80, "b"), (-5, "a")].map(|(points, name)| Score { points, name: name.into() });
+    let ranked = [(700, "a"), (80, "a"), (80, "b"), (-5, "a")]
+        .map(|(points, name)| Score { points, name: name.into() });
     fill!(table, ranked);
 
     assert_eq!(Score::query().send(&table).await?, ranked);
@@ -146,7 +147,12 @@ async fn explain_shows_the_first_requests_and_sends_none() -> Result<()> {
     let april = date(2026, 4, 1)..=date(2026, 4, 30);
 
     assert_eq!(
-        Order::query("42").date_in(april).filter(Order::CENTS.gt(5)).consistent().latest(3).explain(&table)?,
+        Order::query("42")
+            .date_in(april)
+            .filter(Order::CENTS.gt(5))
+            .consistent()
+            .latest(3)
+            .explain(&table)?,
         r#"Query where PK = "USER#42" AND SK BETWEEN "ORDER#2026-04-01" AND "ORDER#2026-04-30$" filter cents > 5 descending limit 3 consistent"#
     );
     assert_eq!(

@@ -123,7 +123,9 @@ async fn bad_settings_and_foreign_checkpoints_are_refused_unsent() -> Result<()>
     let (logged, log) = table.logged();
     let scan = || logged.scan();
 
-    for foreign in [scan().index("GSI1"), scan().segments(5), scan().share(0, 2), scan().segments(2).share(0, 2)] {
+    for foreign in
+        [scan().index("GSI1"), scan().segments(5), scan().share(0, 2), scan().segments(2).share(0, 2)]
+    {
         failure(foreign.resume(checkpoint.clone()).send().await, ErrorKind::InvalidCursor, "another index");
     }
     failure(checkpoint.to_string()[1..].parse::<Checkpoint>(), ErrorKind::InvalidCursor, "garbled");
@@ -154,11 +156,13 @@ async fn paced(rate: f64) -> Vec<(Duration, f64)> {
     let spending = spent.clone();
     let (made_up, _) = table.faulty(move |request| {
         assert_eq!(request.body["ReturnConsumedCapacity"], "TOTAL");
-        let done = request.body["ExclusiveStartKey"]["SK"]["S"].as_str().map_or(0, |done| done.parse().unwrap());
+        let done =
+            request.body["ExclusiveStartKey"]["SK"]["S"].as_str().map_or(0, |done| done.parse().unwrap());
         let read = request.body["Limit"].as_u64().unwrap().min(400 - done);
         let units = read.div_ceil(4) as f64 / 2.0;
         spending.lock().unwrap().push((start.elapsed(), units));
-        let mut reply = json!({"Items": [], "ScannedCount": read, "ConsumedCapacity": {"CapacityUnits": units}});
+        let mut reply =
+            json!({"Items": [], "ScannedCount": read, "ConsumedCapacity": {"CapacityUnits": units}});
         if done + read < 400 {
             reply["LastEvaluatedKey"] = json!({"PK": {"S": "X"}, "SK": {"S": (done + read).to_string()}});
         }

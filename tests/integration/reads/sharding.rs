@@ -46,7 +46,9 @@ async fn the_latest_100_of_ten_shards_cost_a_quarter_of_asking_each_for_100() ->
     let mut naive = 0.0;
     for shard in 0..10 {
         let query = (table.client().query().table_name(table.name()).key_condition_expression("PK = :shard"))
-            .set_expression_attribute_values(Some(crate::support::engine::item(json!({":shard": {"S": format!("FEED#{shard}")}}))))
+            .set_expression_attribute_values(Some(crate::support::engine::item(
+                json!({":shard": {"S": format!("FEED#{shard}")}}),
+            )))
             .scan_index_forward(false)
             .limit(100)
             .return_consumed_capacity("TOTAL".into());
@@ -69,7 +71,8 @@ async fn the_first_ask_is_a_share_and_three_deviations() -> Result<()> {
 #[tokio::test]
 async fn when_one_source_holds_everything_only_it_is_asked_again() -> Result<()> {
     let (table, _) = shop(0).await;
-    let of = |user: u8, day, count| (0..count).map(move |oid| order(&user.to_string(), day, &format!("{oid:02}")));
+    let of =
+        |user: u8, day, count| (0..count).map(move |oid| order(&user.to_string(), day, &format!("{oid:02}")));
     let newest: Vec<_> = of(0, 9, 50).collect();
     fill!(table, newest, (1..10).flat_map(|user| of(user, 1, 13)).collect::<Vec<_>>());
     let (logged, log) = table.logged();
@@ -130,7 +133,9 @@ async fn dropping_a_read_drops_its_requests() {
         }))
     });
 
-    let mut reads = Box::pin(async { tokio::join!(Order::by_status(Status::Active).send(&silent), silent.scan().send()) });
+    let mut reads = Box::pin(async {
+        tokio::join!(Order::by_status(Status::Active).send(&silent), silent.scan().send())
+    });
     let mut requests = Vec::new();
     while requests.len() < 14 {
         tokio::select! {
@@ -146,7 +151,9 @@ async fn dropping_a_read_drops_its_requests() {
 #[tokio::test]
 async fn a_merge_reads_several_statuses_as_one() -> Result<()> {
     let (table, mut orders) = shop(9).await;
-    for (order, status) in orders.iter_mut().zip([Status::Active, Status::Paid, Status::Shipped].iter().cycle()) {
+    for (order, status) in
+        orders.iter_mut().zip([Status::Active, Status::Paid, Status::Shipped].iter().cycle())
+    {
         order.status = *status;
     }
     fill!(table, orders);
@@ -155,7 +162,8 @@ async fn a_merge_reads_several_statuses_as_one() -> Result<()> {
 
     assert_eq!(unshipped().latest(4).send(&table).await?, reversed(&orders[2..]));
     assert_eq!(paged(unshipped(), 4, &table).await, orders);
-    let own_filters = [Order::query("42").filter(Order::CENTS.eq(800)), Order::query("42").date_in(..date(2026, 4, 2))];
+    let own_filters =
+        [Order::query("42").filter(Order::CENTS.eq(800)), Order::query("42").date_in(..date(2026, 4, 2))];
     assert_eq!(merge(own_filters).send(&table).await?, [orders[0].clone(), orders[5].clone()]);
     assert_eq!(merge(Vec::<Query<Order>>::new()).latest(1).send(&table).await?, []);
     Ok(())
@@ -164,7 +172,8 @@ async fn a_merge_reads_several_statuses_as_one() -> Result<()> {
 #[tokio::test]
 async fn a_chain_reads_in_order_and_stops_when_full() -> Result<()> {
     let (table, _) = shop(0).await;
-    let orders = [order("c", 5, "1"), order("c", 6, "2"), order("a", 1, "3"), order("a", 2, "4"), order("d", 3, "5")];
+    let orders =
+        [order("c", 5, "1"), order("c", 6, "2"), order("a", 1, "3"), order("a", 2, "4"), order("d", 3, "5")];
     fill!(table, orders);
     let (logged, log) = table.logged();
     let users = |users: &str| chain(users.chars().map(|user| Order::query(user.to_string())));
@@ -187,7 +196,7 @@ async fn a_chain_reads_in_order_and_stops_when_full() -> Result<()> {
 #[tokio::test]
 async fn queries_that_cannot_be_combined_are_refused() {
     let (table, _) = shop(0).await;
-    let plain = || Query::from(Order::query("42"));
+    let plain = || Query::<Order>::from(Order::query("42"));
     let cases = [
         (merge([plain(), Order::escalated("42").into()]), "one index"),
         (merge([plain(), plain().latest(1)]), "a limit of its own"),

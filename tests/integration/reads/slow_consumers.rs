@@ -30,7 +30,12 @@ async fn stalling_once(reply: serde_json::Value) -> Table<Shop> {
     let mut requests = 0;
     impatient(move |_| {
         requests += 1;
-        if requests == 2 { Fault::After(Box::pin(pending())) } else { Fault::Answer(200, reply.to_string()) }
+        match requests {
+            // Its retry gives the others time to start.
+            1 => Fault::LoseRequest,
+            2 => Fault::After(Box::pin(pending())),
+            _ => Fault::Answer(200, reply.to_string()),
+        }
     })
     .await
 }

@@ -64,7 +64,10 @@ async fn each_request_has_a_span_with_its_counts_and_no_values() -> Result<()> {
     for day in [1, 2] {
         Order { escalated_at, ..order("hunter2", day, "hunter2") }.put().send(&table).await?;
     }
-    Order::escalated("hunter2").filter(Order::OID.eq("hunter2").and(Order::CENTS.gt(100))).send(&table).await?;
+    Order::escalated("hunter2")
+        .filter(Order::OID.eq("hunter2").and(Order::CENTS.gt(100)))
+        .send(&table)
+        .await?;
     User::key("hunter2").get().send(&refusing).await.unwrap_err();
 
     let spans = std::mem::take(&mut *spans.0.lock().unwrap());

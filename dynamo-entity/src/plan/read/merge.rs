@@ -123,7 +123,8 @@ impl Merge {
         let mut open: Vec<usize> = self.open().collect();
         if self.is_new() {
             let limit = wanted.map(|wanted| first_ask(wanted, open.len()));
-            return open.into_iter().map(|source| (source, limit)).collect();
+            let ask = |source| (source, limit.map(|limit| limit.saturating_add(self.room_for_ties(source))));
+            return open.into_iter().map(ask).collect();
         }
         open.sort_by(|left, right| self.order(self.frontier(*left), self.frontier(*right)));
         let released: usize = self.progress.iter().map(|progress| progress.released).sum();
@@ -146,6 +147,13 @@ impl Merge {
             Some((source, Some(limit.min(room).max(past_waste))))
         };
         open.iter().copied().filter_map(ask).collect()
+    }
+
+    /// Under several sort attributes, no request can step over the items that tie with the cursor,
+    /// so a source that has already given those reads them again.
+    fn room_for_ties(&self, source: usize) -> usize {
+        let has_given_ties = self.resumed.as_ref().is_some_and(|resumed| source < resumed.source);
+        if has_given_ties && self.sort_count > 1 { 4 } else { 0 }
     }
 
     pub fn request(&self, view: &View, source: usize, limit: Option<usize>) -> Result<ReadRequest> {

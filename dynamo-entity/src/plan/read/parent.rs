@@ -1,16 +1,7 @@
 //! Reading a collection's parent in the same Query as its children, where that costs nothing more.
 
-use std::ops::Bound;
-
-use aws_sdk_dynamodb::types::AttributeValue;
-
-use super::{Needs, QueryPlan, Selection, Settings, View};
-use crate::{
-    Result,
-    expr::Test,
-    key::{SortRange, Strictness, fits},
-    schema::{KeyDesc, Projected},
-};
+use super::{Needs, QueryPlan, Selection, Settings, View, source::may_lie_in};
+use crate::{Result, expr::Test, key::SortRange, schema::Projected};
 
 impl QueryPlan {
     /// Widens the children's range to take in their parent, or gives `false` and changes nothing.
@@ -24,7 +15,7 @@ impl QueryPlan {
         let Some([source]) = self.legs.front_mut().map(|leg| &mut leg.sources[..]) else { return Ok(false) };
         let is_plain = children.filter == Test::TRUE
             && settings.cursor.is_none()
-            && source.rechecks.is_empty()
+            && !source.needs_fields()
             && index.projected == Projected::All;
         let every_child = Selection { equal: Vec::new(), choices: Vec::new(), ..children.clone() }
             .sort_range(layout, &mut Vec::new())?;
@@ -50,19 +41,11 @@ impl QueryPlan {
         {
             return Ok(false);
         }
-        let in_partition = |keys: &[KeyDesc]| {
-            let fit = |(key, value): (&KeyDesc, &AttributeValue)| {
-                value.as_s().map_or(true, |text| fits(key, text, layout.schema.raw, Strictness::Exact))
-            };
-            keys.iter().zip(&source.partition).all(fit)
-        };
         let others = layout.entities.iter().filter(|entity| {
             ![parent, children].iter().any(|ours| ours.entity.type_name == entity.desc.type_name)
         });
         let mut paths = others.flat_map(|entity| entity.paths_on(self.view.index));
-        if paths.any(|path| {
-            in_partition(path.desc.partition) && path.desc.sort.iter().any(|key| may_lie_in(key, &gap))
-        }) {
+        if paths.any(|path| may_lie_in(layout, path.desc, &source.partition, &gap)) {
             return Ok(false);
         }
         let (lower, upper) =
@@ -72,13 +55,4 @@ impl QueryPlan {
         self.view = View::new(layout, self.view.index, wanted, Needs::Whole, self.view.now);
         Ok(true)
     }
-}
-
-fn may_lie_in(key: &KeyDesc, gap: &SortRange) -> bool {
-    let start = key.leading_literal().to_owned();
-    let span = match key.pieces {
-        [_] if !start.is_empty() => SortRange::only(AttributeValue::S(start)),
-        _ => SortRange::starting_with(start, Bound::Excluded),
-    };
-    !span.precedes(gap) && !gap.precedes(&span)
 }

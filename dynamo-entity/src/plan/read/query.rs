@@ -31,7 +31,7 @@ impl QueryPlan {
         let plan = || {
             legs.iter().try_for_each(|leg| check_alike(layout, first, leg))?;
             let sources = legs.iter().map(|leg| sources_of(layout, leg)).collect::<Result<Vec<_>>>()?;
-            let rechecks = sources.iter().flatten().any(|source| !source.rechecks.is_empty());
+            let rechecks = sources.iter().flatten().any(Source::needs_fields);
             let wanted = [first.entity]
                 .into_iter()
                 .chain(first.members.iter().copied())

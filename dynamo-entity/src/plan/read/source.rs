@@ -12,9 +12,9 @@ use crate::{
     Error, Item, Result,
     expr::{Path, Placeholders, Test},
     item::compare,
-    key::{Recheck, SortChoice, SortRange, SortTail},
+    key::{Recheck, SortChoice, SortRange, SortTail, Strictness, fits},
     plan::ReadRequest,
-    schema::{IndexLayout, Layout},
+    schema::{IndexLayout, KeyDesc, Layout, PathDesc},
 };
 
 #[derive(Debug, Clone)]
@@ -23,7 +23,9 @@ pub(super) struct Source {
     /// `None` once nothing is left to read.
     pub range: Option<SortRange>,
     pub filter: Test,
-    pub rechecks: Vec<Recheck>,
+    rechecks: Vec<Recheck>,
+    /// The `when` to test on each item, as another entry of the entity can have keys in the range.
+    when: &'static [usize],
     pub start: Option<Item>,
 }
 
@@ -77,12 +79,18 @@ impl Selection {
             let partition = path.keys[..path.desc.partition.len()]
                 .iter()
                 .map(|(attribute, key)| keys.value(attribute, key, shard));
-            let partition = partition.collect::<Result<_>>()?;
+            let partition: Vec<_> = partition.collect::<Result<_>>()?;
+            let mut siblings = entity.paths_on(path.index).filter(|other| !std::ptr::eq(*other, path));
+            let is_shared = self.members.is_empty()
+                && range.as_ref().is_some_and(|range| {
+                    siblings.any(|other| may_lie_in(layout, other.desc, &partition, range))
+                });
             Ok(Source {
                 partition,
                 range: range.clone(),
                 filter: self.filter.clone(),
                 rechecks: rechecks.clone(),
+                when: if is_shared { path.desc.when } else { &[] },
                 start: None,
             })
         };
@@ -91,6 +99,11 @@ impl Selection {
 }
 
 impl Source {
+    /// Whether its items must be decoded to tell which of them are wanted.
+    pub fn needs_fields(&self) -> bool {
+        !self.rechecks.is_empty() || !self.when.is_empty()
+    }
+
     pub fn request(&self, view: &View, range: &SortRange) -> Result<ReadRequest> {
         let (index, mut placeholders) = (view.index_layout(), Placeholders::default());
         let witness = view.layout.table().partition[0].name;
@@ -114,18 +127,20 @@ impl Source {
     /// Drops the items that the request could not leave out.
     pub fn sift(&self, view: &View, mut hits: Vec<Hit>) -> Result<Vec<Hit>> {
         view.refilter(&self.filter, &mut hits);
-        if self.rechecks.is_empty() {
+        if !self.needs_fields() {
             return Ok(hits);
         }
         let mut kept = Vec::with_capacity(hits.len());
         for hit in hits {
             let sort = hit.values(&view.index_layout().sort);
             let text = sort.first().and_then(|key| key.as_s().ok());
-            let holds = !self.rechecks.iter().any(|recheck| text.is_some_and(|text| recheck.doubts(text)))
-                || {
-                    let inputs = (hit.entity.desc.reencode)(&view.row(&hit))?.inputs;
-                    self.rechecks.iter().all(|recheck| recheck.holds(hit.entity, view.index, &inputs))
-                };
+            let is_doubted =
+                self.rechecks.iter().any(|recheck| text.is_some_and(|text| recheck.doubts(text)));
+            let holds = !is_doubted && self.when.is_empty() || {
+                let inputs = (hit.entity.desc.reencode)(&view.row(&hit))?.inputs;
+                self.when.iter().all(|input| inputs.value(*input).is_some())
+                    && self.rechecks.iter().all(|recheck| recheck.holds(hit.entity, view.index, &inputs))
+            };
             kept.extend(holds.then_some(hit));
         }
         Ok(kept)
@@ -200,6 +215,28 @@ impl Source {
         }
         place == Some(Ordering::Equal)
     }
+}
+
+/// Whether `path` can write an item under `partition` with a sort key in `range`.
+pub(super) fn may_lie_in(
+    layout: &Layout,
+    path: &PathDesc,
+    partition: &[AttributeValue],
+    range: &SortRange,
+) -> bool {
+    let fit = |(key, value): (&KeyDesc, &AttributeValue)| {
+        key.pieces.is_empty()
+            || value.as_s().is_ok_and(|text| fits(key, text, layout.schema.raw, Strictness::Exact))
+    };
+    let overlaps = |key: &KeyDesc| {
+        let start = key.leading_literal().to_owned();
+        let span = match key.pieces {
+            [_] if !start.is_empty() => SortRange::only(AttributeValue::S(start)),
+            _ => SortRange::starting_with(start, Bound::Excluded),
+        };
+        !span.precedes(range) && !range.precedes(&span)
+    };
+    path.partition.iter().zip(partition).all(fit) && path.sort.first().is_none_or(overlaps)
 }
 
 fn range_test(path: Path, range: &SortRange) -> Test {

@@ -190,7 +190,7 @@ impl Spec {
     }
 
     pub(crate) fn filtered(self, test: Result<Test>) -> Self {
-        self.edited(test, |selection, test| {
+        self.edited(test.map(as_filter), |selection, test| {
             selection.filter = std::mem::replace(&mut selection.filter, Test::TRUE).and(test)
         })
     }
@@ -227,5 +227,16 @@ impl Spec {
         self.clone().edited(tail, |selection, tail| {
             selection.choices.push(SortChoice { equal: selection.equal.clone(), tail })
         })
+    }
+}
+
+/// Every item that a read finds exists, and DynamoDB would refuse a filter that asks it of the key.
+fn as_filter(test: Test) -> Test {
+    match test {
+        Test::ItemExists => Test::TRUE,
+        Test::Not(inner) => as_filter(*inner).negated(),
+        Test::All(tests) => tests.into_iter().map(as_filter).fold(Test::TRUE, Test::and),
+        Test::Any(tests) => tests.into_iter().map(as_filter).fold(Test::FALSE, Test::or),
+        other => other,
     }
 }
