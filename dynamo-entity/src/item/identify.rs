@@ -1,9 +1,9 @@
 //! Which entity a stored item is, and whether it still counts as there.
 
-use super::{Item, Number, Tag, Value};
+use super::{Item, Number, Tag, Value, push_identity, push_number_identity};
 use crate::{
     key::{Strictness, fits},
-    schema::{EntityLayout, Layout, PathLayout, UniqueDesc},
+    schema::{EntityLayout, KeyDesc, Layout, PathLayout, UniqueDesc},
 };
 
 impl Layout {
@@ -15,9 +15,17 @@ impl Layout {
         let on_index = |entity: &EntityLayout, strictness| {
             index == 0 || entity.paths_on(index).any(|path| self.has_keys_of(item, path, strictness))
         };
+        // Every entity has the table's one or two key attributes, so they are looked up once.
+        let mut table_keys = self.table().keys().map(|key| item.get(key.name));
+        let table_keys = [table_keys.next()?, table_keys.next().flatten()];
+        let has_primary_key = move |entity: &EntityLayout, strictness| {
+            // The sort key first, as entities differ in it most.
+            let mut keys = entity.primary().keys.iter().zip(table_keys).rev();
+            keys.all(|((_, key), value)| self.is_key(key, value, strictness))
+        };
         let candidates = |strictness| {
             let entities = self.by_specificity.iter().map(|position| &self.entities[*position]);
-            entities.filter(move |entity| self.has_keys_of(item, entity.primary(), strictness))
+            entities.filter(move |entity| has_primary_key(entity, strictness))
         };
         [Strictness::Exact, Strictness::Loose].into_iter().find_map(|strictness| {
             let mut candidates = candidates(strictness).peekable();
@@ -35,11 +43,13 @@ impl Layout {
     }
 
     fn has_keys_of(&self, item: Value<'_>, path: &PathLayout, strictness: Strictness) -> bool {
-        path.keys.iter().all(|(attribute, key)| {
-            item.get(attribute.name).is_some_and(|value| {
-                key.pieces.is_empty()
-                    || value.as_text().is_some_and(|text| fits(key, text, self.schema.raw, strictness))
-            })
+        path.keys.iter().all(|(attribute, key)| self.is_key(key, item.get(attribute.name), strictness))
+    }
+
+    fn is_key(&self, key: &KeyDesc, value: Option<Value<'_>>, strictness: Strictness) -> bool {
+        value.is_some_and(|value| {
+            key.pieces.is_empty()
+                || value.as_text().is_some_and(|text| fits(key, text, self.schema.raw, strictness))
         })
     }
 
@@ -62,6 +72,19 @@ impl Layout {
     /// Bytes that are equal just when the primary keys of two items are.
     pub(crate) fn identity(&self, item: &Item) -> Vec<u8> {
         super::identity(self.table().keys().filter_map(|key| item.get(key.name)))
+    }
+
+    /// Makes `bytes` the [`identity`](Self::identity) of a stored item.
+    pub(crate) fn identity_in(&self, item: Value<'_>, bytes: &mut Vec<u8>) {
+        bytes.clear();
+        for value in self.table().keys().filter_map(|key| item.get(key.name)) {
+            match value.tag {
+                Tag::Text => push_identity(value.text().as_bytes(), bytes),
+                Tag::Number => push_number_identity(value.text(), bytes),
+                Tag::Binary => push_identity(value.bytes(), bytes),
+                _ => push_identity(&[], bytes),
+            }
+        }
     }
 
     /// The primary key of `item`.

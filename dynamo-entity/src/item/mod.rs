@@ -10,6 +10,7 @@ mod encode;
 mod encoded;
 mod fault;
 mod identify;
+mod names;
 mod number;
 mod primary_key;
 mod record;
@@ -28,12 +29,13 @@ pub(crate) use decode::decode_value;
 pub(crate) use encode::{into_set, key_text, to_value};
 pub use encoded::{Encoded, ItemEncoder};
 pub use fault::Fault;
+pub(crate) use names::Names;
 pub(crate) use number::Number;
 pub use primary_key::{Key, KeyArgs};
 pub use record::{
     Entity, Holds, Projection, Record, Schema, Single, Unguarded, is_version, projection_of, reencode,
 };
-pub(crate) use reply::Reply;
+pub(crate) use reply::{Outline, Reply};
 pub(crate) use size::{MAX_ITEM_BYTES, check_size, item_size, value_size, wire_size};
 pub use stored::{NotOptional, Probe, Stored, ThroughSerde, store_newtype};
 pub(crate) use stored::{respell_instant, store_instant};
@@ -56,19 +58,22 @@ pub(crate) fn compare(left: &AttributeValue, right: &AttributeValue) -> Ordering
 /// Bytes that are equal just when the values of these key attributes are.
 pub(crate) fn identity<'a>(values: impl IntoIterator<Item = &'a AttributeValue>) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(64);
-    let mut push = |value: &[u8]| {
-        bytes.extend((value.len() as u32).to_le_bytes());
-        bytes.extend(value);
-    };
     for value in values {
         match value {
-            AttributeValue::S(text) => push(text.as_bytes()),
-            AttributeValue::N(digits) => {
-                push(Number::parse(digits).unwrap_or_default().to_string().as_bytes())
-            }
-            AttributeValue::B(blob) => push(blob.as_ref()),
-            _ => push(&[]),
+            AttributeValue::S(text) => push_identity(text.as_bytes(), &mut bytes),
+            AttributeValue::N(digits) => push_number_identity(digits, &mut bytes),
+            AttributeValue::B(blob) => push_identity(blob.as_ref(), &mut bytes),
+            _ => push_identity(&[], &mut bytes),
         }
     }
     bytes
+}
+
+fn push_identity(value: &[u8], bytes: &mut Vec<u8>) {
+    bytes.extend((value.len() as u32).to_le_bytes());
+    bytes.extend(value);
+}
+
+fn push_number_identity(digits: &str, bytes: &mut Vec<u8>) {
+    push_identity(Number::parse(digits).unwrap_or_default().to_string().as_bytes(), bytes);
 }

@@ -1,4 +1,6 @@
-//! The reply to a Query, Scan or BatchGetItem, read from its JSON without building the SDK's maps.
+//! A reply that holds items, read from its JSON without building the SDK's maps.
+
+use std::hint::select_unpredictable;
 
 use jiter::{Jiter, JiterError, Peek};
 
@@ -44,27 +46,48 @@ type Outcome<T = ()> = Result<T, Malformed>;
 
 impl Reply {
     pub fn of_items<'a>(items: impl IntoIterator<Item = &'a Item>) -> Self {
-        let mut tape = Tape::default();
-        let items: Vec<u32> = items.into_iter().map(|item| tape.push_item(item)).collect();
+        let mut items = items.into_iter().peekable();
+        let count = items.size_hint().0;
+        let mut tape = items.peek().map(|first| Tape::with_room_for(first, count)).unwrap_or_default();
+        let items: Vec<u32> = items.map(|item| tape.push_item(item)).collect();
         Self { tape, scanned: items.len(), items, ..Self::default() }
     }
 
-    /// Also reads a line of a table export, whose one item is under `Item`.
-    pub fn parse(body: &[u8]) -> Outcome<Self> {
+    /// Reads a line of a table export, whose one item is under `Item`.
+    #[cfg(feature = "admin")]
+    pub fn parse(line: &[u8]) -> Outcome<Self> {
+        Outline::of(line)?.fill(line.to_vec())
+    }
+
+    /// The item of a reply that has one at most, as its tape's root.
+    pub fn into_item(self) -> Option<Tape> {
+        (self.items.first() == Some(&0) && self.tape.root().children().len() > 0).then_some(self.tape)
+    }
+}
+
+/// A parsed reply that lacks only its text, which it takes over from the body once that is free.
+pub(crate) struct Outline {
+    reply: Reply,
+    unescaped: String,
+    last_key: Option<u32>,
+    unprocessed: Vec<u32>,
+}
+
+impl Outline {
+    pub fn of(body: &[u8]) -> Outcome<Self> {
         if body.len() > MAX_BYTES {
             return Err(Malformed("larger than any that DynamoDB sends"));
         }
-        let text = str::from_utf8(body).map_err(|_| Malformed("not UTF-8"))?;
         let mut parser = Parser {
             json: Jiter::new(body),
             texts: Texts { body, unescaped: String::new() },
-            reply: Self::default(),
+            reply: Reply::default(),
         };
-        parser.reply.tape.nodes.reserve(body.len() / 24);
+        parser.reply.tape.nodes.reserve(body.len() / 20);
         let (mut last_key, mut unprocessed) = (None, Vec::new());
         parser.members(|parser, name| match name {
             "Items" => parser.items(),
-            "Item" => parser.item().map(|item| parser.reply.items.push(item)),
+            "Item" | "Attributes" => parser.item().map(|item| parser.reply.items.push(item)),
             "Responses" => parser.members(|parser, _table| parser.items()),
             "LastEvaluatedKey" => parser.item().map(|key| last_key = Some(key)),
             "UnprocessedKeys" => parser.members(|parser, _table| {
@@ -85,9 +108,15 @@ impl Reply {
             _ => Ok(parser.json.next_skip()?),
         })?;
         parser.json.finish()?;
+        Ok(Self { reply: parser.reply, unescaped: parser.texts.unescaped, last_key, unprocessed })
+    }
 
-        let mut reply = parser.reply;
-        reply.tape.text = [text, &parser.texts.unescaped].concat();
+    /// `body` is what it was made [`of`](Self::of).
+    pub fn fill(self, body: Vec<u8>) -> Outcome<Reply> {
+        let Self { mut reply, unescaped, last_key, unprocessed } = self;
+        reply.tape.text = String::from_utf8(body).map_err(|_| Malformed("not UTF-8"))?;
+        reply.tape.text.reserve_exact(unescaped.len());
+        reply.tape.text.push_str(&unescaped);
         reply.last_key = last_key.map(|key| reply.tape.at(key).to_item());
         reply.unprocessed = unprocessed.into_iter().map(|key| reply.tape.at(key).to_item()).collect();
         reply.scanned = reply.scanned.max(reply.items.len());
@@ -106,10 +135,15 @@ impl Texts<'_> {
     fn span(&mut self, text: &str) -> Span {
         let mut start = text.as_ptr().addr().wrapping_sub(self.body.as_ptr().addr());
         if start >= self.body.len() {
-            start = self.body.len() + self.unescaped.len();
-            self.unescaped.push_str(text);
+            start = self.keep(text);
         }
         Span { start: start as u32, end: (start + text.len()) as u32 }
+    }
+
+    #[cold]
+    fn keep(&mut self, text: &str) -> usize {
+        self.unescaped.push_str(text);
+        self.body.len() + self.unescaped.len() - text.len()
     }
 }
 
@@ -168,29 +202,16 @@ impl Parser<'_> {
         Ok(self.reply.tape.close(position, count))
     }
 
-    /// Reads one `{"S": ..}` and its like.
+    /// Reads one `{"S": ..}` and its like. Text and numbers are most values, and share one branch.
+    #[inline(always)]
     fn value(&mut self, name: Span, depth: u32) -> Outcome {
-        if depth > MAX_DEPTH {
-            return Err(Malformed("nested deeper than DynamoDB allows"));
-        }
-        let none = Span::default();
-        match self.json.next_object_bytes()?.ok_or(Malformed("missing a value's type"))? {
-            b"S" => self.text(name, Tag::Text)?,
-            b"N" => self.text(name, Tag::Number)?,
-            b"B" => self.blob(name)?,
-            b"M" => drop(self.map(name, depth)?),
-            b"L" => self.list(name, Tag::List, |parser| parser.value(none, depth + 1))?,
-            b"SS" => self.list(name, Tag::TextSet, |parser| parser.text(none, Tag::Text))?,
-            b"NS" => self.list(name, Tag::NumberSet, |parser| parser.text(none, Tag::Number))?,
-            b"BS" => self.list(name, Tag::BinarySet, |parser| parser.blob(none))?,
-            b"BOOL" => {
-                let tag = if self.json.next_bool()? { Tag::True } else { Tag::False };
-                self.reply.tape.push(name, tag, none);
+        match *self.json.next_object_bytes()?.ok_or(Malformed("missing a value's type"))? {
+            [letter] if (letter == b'S') | (letter == b'N') => {
+                self.text(name, select_unpredictable(letter == b'S', Tag::Text, Tag::Number))?
             }
-            other => {
-                let tag = if other == b"NULL" { Tag::Null } else { Tag::Unknown };
-                self.json.next_skip()?;
-                self.reply.tape.push(name, tag, none);
+            ref other => {
+                let tag = tag_of(other);
+                self.other_value(name, tag, depth)?
             }
         }
         match self.json.next_key_bytes()? {
@@ -199,7 +220,27 @@ impl Parser<'_> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
+    fn other_value(&mut self, name: Span, mut tag: Tag, depth: u32) -> Outcome {
+        if depth > MAX_DEPTH {
+            return Err(Malformed("nested deeper than DynamoDB allows"));
+        }
+        let none = Span::default();
+        match tag {
+            Tag::Map => return self.map(name, depth).map(drop),
+            Tag::List => return self.list(name, tag, |parser| parser.value(none, depth + 1)),
+            Tag::TextSet => return self.list(name, tag, |parser| parser.text(none, Tag::Text)),
+            Tag::NumberSet => return self.list(name, tag, |parser| parser.text(none, Tag::Number)),
+            Tag::BinarySet => return self.list(name, tag, |parser| parser.blob(none)),
+            Tag::Binary => return self.blob(name),
+            Tag::True => tag = if self.json.next_bool()? { Tag::True } else { Tag::False },
+            _ => self.json.next_skip()?,
+        }
+        self.reply.tape.push(name, tag, none);
+        Ok(())
+    }
+
+    #[inline(always)]
     fn text(&mut self, name: Span, tag: Tag) -> Outcome {
         let content = self.texts.span(self.json.next_str()?);
         self.reply.tape.push(name, tag, content);
@@ -220,5 +261,20 @@ impl Parser<'_> {
         let count = self.elements(element)?;
         self.reply.tape.close(position, count);
         Ok(())
+    }
+}
+
+/// For a type other than text and number. A boolean is `True` until its value is read.
+fn tag_of(type_name: &[u8]) -> Tag {
+    match type_name {
+        b"M" => Tag::Map,
+        b"L" => Tag::List,
+        b"B" => Tag::Binary,
+        b"SS" => Tag::TextSet,
+        b"NS" => Tag::NumberSet,
+        b"BS" => Tag::BinarySet,
+        b"BOOL" => Tag::True,
+        b"NULL" => Tag::Null,
+        _ => Tag::Unknown,
     }
 }

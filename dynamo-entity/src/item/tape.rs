@@ -3,9 +3,11 @@
 //! Replies and the SDK's typed items both become a tape, so that there is one decoder, and so that
 //! an item's Type and keys can be looked at before anything is allocated for it.
 
+use std::hint::select_unpredictable;
+
 use aws_sdk_dynamodb::{primitives::Blob, types::AttributeValue};
 
-use super::Item;
+use super::{Item, names::ShortName};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Tag {
@@ -25,6 +27,7 @@ pub(crate) enum Tag {
 }
 
 impl Tag {
+    #[inline]
     fn is_container(self) -> bool {
         self as u8 >= Self::Map as u8
     }
@@ -53,7 +56,7 @@ pub(crate) struct Tape {
 
 impl Tape {
     pub fn of_item(item: &Item) -> Self {
-        let mut tape = Self::default();
+        let mut tape = Self::with_room_for(item, 1);
         tape.push_item(item);
         tape
     }
@@ -64,6 +67,28 @@ impl Tape {
         tape
     }
 
+    /// Guesses the size of `count` items like `item`, to save growing step by step.
+    pub(super) fn with_room_for(item: &Item, count: usize) -> Self {
+        let nodes = 2 * item.len() * count;
+        Self { nodes: Vec::with_capacity(nodes), text: String::with_capacity(24 * nodes), blobs: Vec::new() }
+    }
+
+    /// Becomes the tape of `value`, in the memory that it has and that `value` brings.
+    pub(super) fn replace_with(&mut self, value: AttributeValue) {
+        self.nodes.clear();
+        let (tag, text) = match value {
+            AttributeValue::S(text) => (Tag::Text, text),
+            AttributeValue::N(digits) => (Tag::Number, digits),
+            other => {
+                self.push_value(Span::default(), &other);
+                return;
+            }
+        };
+        self.push(Span::default(), tag, Span { start: 0, end: text.len() as u32 });
+        self.text = text;
+    }
+
+    #[inline]
     pub fn root(&self) -> Value<'_> {
         self.at(0)
     }
@@ -156,8 +181,8 @@ impl Tape {
 /// One stored value.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
-    tape: &'a Tape,
-    position: u32,
+    pub(super) tape: &'a Tape,
+    pub(super) position: u32,
     pub(crate) tag: Tag,
 }
 
@@ -176,6 +201,12 @@ impl<'a> Value<'a> {
     #[inline]
     pub(crate) fn name(self) -> &'a str {
         self.slice(self.node().name)
+    }
+
+    #[inline]
+    pub(super) fn short_name(self) -> Option<ShortName> {
+        let Span { start, end } = self.node().name;
+        ShortName::starting(&self.tape.text.as_bytes()[start as usize..], (end - start) as usize)
     }
 
     /// For text and numbers.
@@ -206,10 +237,10 @@ impl<'a> Value<'a> {
     }
 
     pub(crate) fn get(self, name: &str) -> Option<Self> {
-        self.children().find(|child| {
-            let Span { start, end } = child.node().name;
-            (end - start) as usize == name.len() && child.name() == name
-        })
+        match ShortName::of(name) {
+            None => self.children().find(|child| child.name() == name),
+            short => self.children().find(|child| child.short_name() == short),
+        }
     }
 
     pub(crate) fn to_item(self) -> Item {
@@ -248,10 +279,11 @@ impl<'a> Iterator for Children<'a> {
     fn next(&mut self) -> Option<Value<'a>> {
         self.left = self.left.checked_sub(1)?;
         let child = self.tape.at(self.next);
-        self.next = if child.tag.is_container() { child.node().content.end } else { self.next + 1 };
+        self.next = select_unpredictable(child.tag.is_container(), child.node().content.end, self.next + 1);
         Some(child)
     }
 
+    #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         (self.left as usize, Some(self.left as usize))
     }

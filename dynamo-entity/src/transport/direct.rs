@@ -20,30 +20,48 @@ use aws_smithy_runtime_api::{
         ser_de::{DeserializeResponse, SharedResponseDeserializer},
     },
 };
-use aws_smithy_types::config_bag::{ConfigBag, FrozenLayer};
+use aws_smithy_types::{
+    body::SdkBody,
+    byte_stream::ByteStream,
+    config_bag::{ConfigBag, FrozenLayer},
+};
 
-use crate::item::Reply;
+use crate::{
+    ErrorKind,
+    item::{Outline, Reply},
+};
 
 #[derive(Clone)]
 pub(super) struct Direct(Arc<Shared>);
 
 struct Shared {
-    /// Holds the operation's own deserializer.
-    operation: Option<FrozenLayer>,
+    /// Gives the layer that holds the operation's own deserializer.
+    operation: fn() -> Option<FrozenLayer>,
     /// What the SDK is given, as it insists on an output of its own type.
     empty_output: fn() -> Output,
-    reply: Mutex<Option<Reply>>,
+    received: Mutex<Option<(Outline, SdkBody)>>,
 }
 
 impl Direct {
-    pub fn new(operation: &dyn RuntimePlugin, empty_output: fn() -> Output) -> Self {
-        Self(Arc::new(Shared { operation: operation.config(), empty_output, reply: Mutex::default() }))
+    /// `Operation` is the SDK's type for the call, such as `Query`.
+    pub fn new<Operation: RuntimePlugin + Default>(empty_output: fn() -> Output) -> Self {
+        let operation = || Operation::default().config();
+        Self(Arc::new(Shared { operation, empty_output, received: Mutex::default() }))
     }
 
     /// `None` if the reply went through the SDK's deserializer after all.
-    pub fn take(&self) -> Option<Reply> {
-        self.0.reply.lock().unwrap_or_else(PoisonError::into_inner).take()
+    ///
+    /// The SDK has let go of the body by now, so that its bytes are taken over and not copied.
+    pub async fn take(&self) -> crate::Result<Option<Reply>> {
+        let received = self.0.received.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let Some((outline, body)) = received else { return Ok(None) };
+        let body = ByteStream::new(body).collect().await.map_err(unreadable)?;
+        outline.fill(body.into_bytes().into()).map(Some).map_err(unreadable)
     }
+}
+
+fn unreadable(cause: impl fmt::Display) -> crate::Error {
+    crate::Error::new(ErrorKind::Decode, cause)
 }
 
 impl fmt::Debug for Direct {
@@ -76,14 +94,17 @@ impl DeserializeResponse for Direct {
     ) -> Result<Output, OrchestratorError<Error>> {
         let is_json =
             response.headers().get("content-type").is_some_and(|content_type| content_type.contains("json"));
-        if let (true, true, Some(body)) = (response.status().is_success(), is_json, response.body().bytes()) {
+        if response.status().is_success()
+            && is_json
+            && let (Some(bytes), Some(body)) = (response.body().bytes(), response.body().try_clone())
+        {
             // As a response error, a malformed reply is retried like one that broke off.
-            let reply =
-                Reply::parse(body).map_err(|malformed| OrchestratorError::response(malformed.into()))?;
-            *self.0.reply.lock().unwrap_or_else(PoisonError::into_inner) = Some(reply);
+            let outline =
+                Outline::of(bytes).map_err(|malformed| OrchestratorError::response(malformed.into()))?;
+            *self.0.received.lock().unwrap_or_else(PoisonError::into_inner) = Some((outline, body));
             return Ok((self.0.empty_output)());
         }
-        match self.0.operation.as_ref().and_then(|layer| layer.load::<SharedResponseDeserializer>()) {
+        match (self.0.operation)().as_ref().and_then(|layer| layer.load::<SharedResponseDeserializer>()) {
             Some(deserializer) => deserializer.deserialize_nonstreaming_with_config(response, config),
             None => Err(OrchestratorError::other("the SDK's operation has no deserializer")),
         }

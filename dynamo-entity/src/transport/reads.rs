@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use aws_sdk_dynamodb::{
     operation::{
         batch_get_item::{BatchGetItem, BatchGetItemOutput},
+        get_item::{GetItem, GetItemOutput},
         query::{Query, QueryOutput},
         scan::{Scan, ScanOutput},
     },
@@ -21,23 +22,23 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Item, Result,
-    item::Reply,
+    item::{Reply, Tape},
     plan::{GetRequest, ReadRequest},
 };
 
 /// Sends a fluent builder with the direct hook where that is allowed, and gives its [`Reply`].
 macro_rules! reply {
     ($transport:expr, $call:expr, $builder:expr, $operation:ident, $output:ident, $convert:expr) => {{
-        let direct = Direct::new(&$operation::new(), || Output::erase($output::builder().build()));
+        let direct = Direct::new::<$operation>(|| Output::erase($output::builder().build()));
         let request = $builder.customize();
         let request = if $transport.direct { request.interceptor(direct.clone()) } else { request };
         let output = Box::pin(request.send())
             .instrument($call.span.clone())
             .await
             .map_err(|error| $call.failed(error.into(), false))?;
-        let reply: Reply = direct.take().unwrap_or_else(|| ($convert)(output));
+        let reply: Reply = direct.take().await?.unwrap_or_else(|| ($convert)(output));
         $call.read(reply.units, reply.scanned, reply.items.len());
-        Ok(reply)
+        Ok::<_, Error>(reply)
     }};
 }
 
@@ -102,6 +103,11 @@ impl Transport {
     }
 
     pub async fn get(&self, request: GetRequest) -> Result<Option<Item>> {
+        Ok(self.get_tape(request).await?.map(|tape| tape.root().to_item()))
+    }
+
+    /// The item is the tape's root.
+    pub async fn get_tape(&self, request: GetRequest) -> Result<Option<Tape>> {
         let call = self.call("GetItem", None);
         let request = (self.client.get_item().table_name(&self.table))
             .set_key(Some(request.key))
@@ -109,13 +115,10 @@ impl Transport {
             .set_expression_attribute_names(request.placeholders.into_maps().0)
             .set_consistent_read(request.consistent.then_some(true))
             .set_return_consumed_capacity(call.capacity(false));
-        let output = Box::pin(request.send())
-            .instrument(call.span.clone())
-            .await
-            .map_err(|error| call.failed(error.into(), false))?;
-        let found = usize::from(output.item.is_some());
-        call.read(units(&output.consumed_capacity), found, found);
-        Ok(output.item.filter(|item| !item.is_empty()))
+        let reply = reply!(self, call, request, GetItem, GetItemOutput, |output: GetItemOutput| {
+            Reply { units: units(&output.consumed_capacity), ..Reply::of_items(&output.item) }
+        });
+        Ok(reply?.into_item())
     }
 
     /// Reads up to [`MAX_BATCH_KEYS`](Self::MAX_BATCH_KEYS) distinct keys, asking again until none is left unread.

@@ -132,8 +132,21 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
         visitor.visit_unit()
     }
 
+    #[inline]
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Outcome<V::Value> {
+        match self.tag {
+            Tag::List => self.deserialize_seq(visitor),
+            _ => self.deserialize_map(visitor),
+        }
+    }
+
     serde::forward_to_deserialize_any! {
-        bool char bytes byte_buf unit unit_struct tuple tuple_struct struct identifier
+        bool char bytes byte_buf unit unit_struct tuple tuple_struct identifier
     }
 }
 
