@@ -31,8 +31,9 @@ impl<T: Record, S: Stage, M> Query<T, S, M> {
     fn items(self, core: &Core) -> impl Future<Output = Result<Vec<T>>> + Send + use<'_, T, S, M> {
         let runner = self.runner(core);
         Box::pin(async move {
-            let mut items = Vec::new();
-            runner?.all(core, &mut collect(&mut items)).await?;
+            let mut runner = runner?;
+            let mut items = Vec::with_capacity(runner.in_hand(core).await?);
+            runner.all(core, &mut collect(&mut items)).await?;
             Ok(items)
         })
     }

@@ -131,6 +131,12 @@ impl Runner {
         }
     }
 
+    /// Reads as [`advance`](Self::advance) does, and gives how many items can then be given out.
+    pub async fn in_hand(&mut self, core: &Core) -> Result<usize> {
+        self.advance(core, false).await?;
+        Ok(self.plan.front().1.map_or(0, |leg| leg.ready()).min(self.wanted.unwrap_or(usize::MAX)))
+    }
+
     /// Gives out the next item that is ready, if there is one.
     pub fn give(&mut self, sink: Sink<'_>) -> Result<bool> {
         let (view, Some(leg)) = self.plan.front() else { return Ok(false) };
@@ -234,11 +240,20 @@ async fn run_round(
             core.hits(view, &Arc::new(reply), consistent, needs_units).await?,
         ))
     };
-    let reads: Vec<_> = round.into_iter().map(read).collect();
-    let (mut replies, mut spent) = (stream::iter(reads).buffer_unordered(CONCURRENCY), 0.0);
-    while let Some((ask, scanned, last_key, (hits, units))) = replies.try_next().await? {
-        leg.absorb(view, ask, hits, scanned, last_key)?;
+    let mut spent = 0.0;
+    let mut absorb = |(ask, scanned, last_key, (hits, units)): (_, _, _, (_, f64))| {
         spent += units;
+        leg.absorb(view, ask, hits, scanned, last_key)
+    };
+    match <[_; 1]>::try_from(round) {
+        Ok([only]) => absorb(read(only).await?)?,
+        Err(round) => {
+            let reads: Vec<_> = round.into_iter().map(read).collect();
+            let mut replies = stream::iter(reads).buffer_unordered(CONCURRENCY);
+            while let Some(reply) = replies.try_next().await? {
+                absorb(reply)?;
+            }
+        }
     }
     leg.settle();
     Ok(spent)

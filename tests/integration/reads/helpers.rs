@@ -1,12 +1,15 @@
 //! What the tests of reads share.
 
-use std::fmt::Debug;
+use std::{fmt::Debug, sync::Arc};
 
-use dynamo_entity::{Cursor, Error, ErrorKind, Holds, Page, Query, Record, Result, Table, prelude::*};
+use dynamo_entity::{
+    Cursor, Error, ErrorKind, Holds, Page, Query, Record, Result, Schema, Table, prelude::*,
+};
+use tokio::sync::Barrier;
 
 use crate::support::{
     engine::{TestTable, table},
-    faults::Log,
+    faults::{Fault, Log},
     shop::{Order, Shop, order, user},
 };
 
@@ -16,6 +19,15 @@ pub async fn shop(days: i8) -> (TestTable<Shop>, Vec<Order>) {
     let orders: Vec<Order> = (1..=days).map(|day| order("42", day, &format!("o{day}"))).collect();
     fill!(table, [user("42")], orders);
     (table, orders)
+}
+
+/// A handle whose requests get through only when `count` of them are in flight.
+pub fn in_step<S: Schema>(table: &TestTable<S>, count: usize) -> Table<S> {
+    let all = Arc::new(Barrier::new(count));
+    let wait = move |all: Arc<Barrier>| async move {
+        all.wait().await;
+    };
+    table.faulty(move |_| Fault::After(Box::pin(wait(all.clone())))).0
 }
 
 /// Every page of `query`, with each cursor passed through its text.

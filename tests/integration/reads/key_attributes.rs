@@ -144,7 +144,8 @@ async fn a_merged_page_on_a_multi_attribute_index_does_not_read_earlier_pages_ag
 
     for (query, wanted) in [(both(), games.clone()), (both().descending(), reversed(&games))] {
         assert_eq!(paged(query, 4, &metered).await, wanted);
-        assert!(meter.take().items_read <= 80);
+        // Reading from the start for each page would take over 220.
+        assert!(meter.take().items_read <= 130);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{fmt::Debug, ops::Range};
 
-use dynamo_entity::{Budget, Condition, Holds, Query, Single, merge, prelude::*};
+use dynamo_entity::{Budget, Condition, Holds, Query, Record, Single, merge, prelude::*};
 use fastrand::Rng;
 use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
@@ -14,8 +14,8 @@ use crate::support::engine::{TestTable, table};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Entity)]
 #[entity(pk = "ROW#<shard>", sk = "<rank>#<id>", shards = 3)]
 #[entity(index(by_text, on = "Text", pk = "T#<shard>", sk = "R#<rank>", shards = 3))]
-#[entity(index(by_number, on = "Numbers", pk = "N#<shard>", sk = rank, shards = 3))]
-#[entity(index(unsorted, on = "Unsorted", pk = "U#<shard>", shards = 3))]
+#[entity(index(by_number, on = "Numbers", pk = "N#<shard>", sk = rank, shards = 4))]
+#[entity(index(unsorted, on = "Unsorted", pk = "U#<shard>", shards = 2))]
 struct Row {
     id: u8,
     rank: i8,
@@ -66,8 +66,11 @@ struct Trial<T: Single, K> {
     items: Vec<T>,
     key: fn(&T) -> K,
     id: fn(&T) -> u8,
-    filter: (Condition<T::Entity>, fn(&T) -> bool),
+    filter: Filter<T>,
 }
+
+/// The same test for DynamoDB and for Rust.
+type Filter<T> = (Condition<<T as Record>::Entity>, fn(&T) -> bool);
 
 impl<T: Single + Clone + Debug + PartialEq, K: Ord + Debug> Trial<T, K> {
     async fn run<S: Holds<T::Entity>>(self, table: &Table<S>, rng: &mut Rng) {
@@ -84,7 +87,8 @@ impl<T: Single + Clone + Debug + PartialEq, K: Ord + Debug> Trial<T, K> {
         if filtered {
             (query, items) = (query.filter(filter.0), kept(&items, filter.1));
         }
-        let mut found = paged(query.clone().budget(Budget::requests(3 + spare)), size, table).await;
+        let shards = query.explain(table).unwrap().lines().count();
+        let mut found = paged(query.clone().budget(Budget::requests(shards + spare)), size, table).await;
 
         assert_eq!(
             found.iter().map(key).collect::<Vec<_>>(),
@@ -111,7 +115,7 @@ async fn check_rows<K: Ord + Debug>(
     for _ in 0..TRIALS {
         let ranks = ranks(rng);
         let items = kept(&rows, |row| !is_ranged || ranks.contains(&row.rank));
-        let filter: (_, fn(&Row) -> bool) = (Row::LUCK.lt(2), |row| row.luck < 2);
+        let filter: Filter<Row> = (Row::LUCK.lt(2), |row| row.luck < 2);
         Trial { query: query(ranks), items, key, id: |row| row.id, filter }.run(&table, rng).await;
     }
 }
@@ -156,7 +160,7 @@ async fn on_multi_attribute_sort_keys() {
     fill!(table, cells);
 
     for _ in 0..TRIALS / 2 {
-        let filter: (_, fn(&Cell) -> bool) = (Cell::ID.lt(7), |cell| cell.id < 7);
+        let filter: Filter<Cell> = (Cell::ID.lt(7), |cell| cell.id < 7);
         let ranks = ranks(rng);
         let query = merge((0..3).map(|lane| Cell::by_label(lane).rank_in(ranks.clone())));
         let items = kept(&cells, |cell| ranks.contains(&cell.rank));

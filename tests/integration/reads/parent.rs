@@ -1,17 +1,11 @@
 //! `with_parent`, in one request where the keys allow and otherwise in two.
 
-use std::sync::Arc;
-
 use dynamo_entity::{Result, prelude::*};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tokio::sync::Barrier;
 
-use super::helpers::{limits, reversed};
-use crate::support::{
-    engine::{TestTable, item, table},
-    faults::Fault,
-};
+use super::helpers::{in_step, limits, reversed};
+use crate::support::engine::{TestTable, item, table};
 
 // In key order: ALERT#, INVOICE#, META, POST#, and VISIT# last.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Entity)]
@@ -136,11 +130,8 @@ async fn with_no_children_to_read_only_the_parent_is() -> Result<()> {
 
 #[tokio::test]
 async fn the_two_requests_run_at_once() -> Result<()> {
-    let (table, both) = (accounts().await, Arc::new(Barrier::new(2)));
-    let (waiting, _) = table.faulty(move |_| {
-        let both = both.clone();
-        Fault::After(Box::pin(async move { drop(both.wait().await) }))
-    });
+    let table = accounts().await;
+    let waiting = in_step(&table, 2);
     assert_eq!(Account::collection(1).visits().with_parent().send(&waiting).await?, (PARENT, Visit::all(1)));
     Ok(())
 }

@@ -8,9 +8,9 @@ use std::{
 use dynamo_entity::{Checkpoint, ErrorKind, Result, prelude::*};
 use futures_util::{StreamExt, TryStreamExt};
 use serde_json::json;
-use tokio::{sync::Barrier, time::Instant};
+use tokio::time::Instant;
 
-use super::helpers::{failure, kept};
+use super::helpers::{failure, in_step, kept};
 use crate::support::{
     engine::{TestTable, item, table},
     faults::Fault,
@@ -66,11 +66,7 @@ async fn a_scan_can_keep_to_one_entity_an_index_and_a_filter() -> Result<()> {
 #[tokio::test]
 async fn the_segments_are_read_at_once() -> Result<()> {
     let (table, orders) = shop().await;
-    let all = Arc::new(Barrier::new(6));
-    let (waiting, _) = table.faulty(move |_| {
-        let all = all.clone();
-        Fault::After(Box::pin(async move { drop(all.wait().await) }))
-    });
+    let waiting = in_step(&table, 6);
     assert_eq!(sorted(waiting.scan().segments(6).only::<Order>().send().await?), orders);
     Ok(())
 }

@@ -7,9 +7,9 @@ use futures_util::{StreamExt, future::pending};
 use jiff::civil::date;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tokio::sync::{Barrier, mpsc};
+use tokio::sync::mpsc;
 
-use super::helpers::{failure, limits, paged, reversed, shop};
+use super::helpers::{failure, in_step, limits, paged, reversed, shop};
 use crate::support::{
     engine::table,
     faults::Fault,
@@ -96,11 +96,7 @@ async fn an_item_of_a_sharded_table_key_is_one_request_away() -> Result<()> {
 #[tokio::test]
 async fn the_shards_are_asked_at_once() -> Result<()> {
     let (table, orders) = shop(5).await;
-    let all = Arc::new(Barrier::new(10));
-    let (waiting, _) = table.faulty(move |_| {
-        let all = all.clone();
-        Fault::After(Box::pin(async move { drop(all.wait().await) }))
-    });
+    let waiting = in_step(&table, 10);
     assert_eq!(Order::by_status(Status::Active).send(&waiting).await?, orders);
     Ok(())
 }

@@ -203,9 +203,8 @@ impl Merge {
             }
             Some(key) => {
                 let frontier = progress.frontier.insert(key_values(&self.attributes, &key)?);
-                // Set first: a last key that lies before the range must not make the read start over.
-                self.sources[source].start = Some(key.clone());
-                self.sources[source].resume_after(view, key, &frontier[..self.sort_count], self.descending);
+                self.sources[source].arrive_at(view, &frontier[..self.sort_count], self.descending);
+                self.sources[source].start = Some(key);
             }
         }
         Ok(())

@@ -148,8 +148,15 @@ impl Source {
 
     /// Goes on after the item with `key`, whose sort attributes are `sort`.
     pub fn resume_after(&mut self, view: &View, key: Item, sort: &[AttributeValue], descending: bool) {
+        if self.arrive_at(view, sort, descending) {
+            self.start_after(view.index_layout(), key);
+        }
+    }
+
+    /// Ends the source unless something can follow an item with `sort`. Gives whether that lies in the range.
+    pub fn arrive_at(&mut self, view: &View, sort: &[AttributeValue], descending: bool) -> bool {
         if !self.reaches(sort, descending) {
-            return;
+            return false;
         }
         // DynamoDB refuses to start from the last key that a range allows. Where a key is one item, none is left.
         let index = view.index_layout();
@@ -161,7 +168,7 @@ impl Source {
             _ => false,
         };
         self.range.take_if(|range| is_unique && is_last(range));
-        self.start_after(index, key);
+        true
     }
 
     /// Goes on at the items whose sort attributes are `sort`, or `past` them. `key` is another
