@@ -83,11 +83,16 @@ async fn read_chunk<T: Record>(core: &Core, keys: &[Key<T>], consistent: bool) -
         .fetch(keys.iter().map(|key| key.attributes(core.layout)).collect::<Result<_>>()?, consistent, false)
         .await?;
     let now = Some(core.epoch_seconds());
-    let answers = keys.iter().zip(&fetched.items).map(|(key, found)| match found {
-        Some((reply, item)) => core.decode_found(core.layout.entity(key.entity), reply.tape.at(*item), now),
-        None => Ok(None),
-    });
-    answers.collect()
+    let mut answers = Vec::with_capacity(keys.len());
+    for (key, found) in keys.iter().zip(&fetched.items) {
+        answers.push(match found {
+            Some((reply, item)) => {
+                core.decode_found(core.layout.entity(key.entity), reply.tape.at(*item), now)?
+            }
+            None => None,
+        });
+    }
+    Ok(answers)
 }
 
 impl<T> fmt::Debug for BatchGet<'_, T> {

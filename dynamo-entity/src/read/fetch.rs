@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{
     Item, Result,
-    item::{Reply, Value, compare, identity},
+    item::{Reply, Value, compare},
     plan::read::{Hit, View},
     table::Core,
     transport::Transport,
@@ -30,25 +30,21 @@ impl Core {
         consistent: bool,
         needs_units: bool,
     ) -> Result<Fetched> {
-        let table = self.layout.table();
-        let (mut places, mut distinct) = (FxHashMap::default(), Vec::with_capacity(keys.len()));
+        let (mut places, mut distinct) =
+            (FxHashMap::with_capacity_and_hasher(keys.len(), FxBuildHasher), Vec::with_capacity(keys.len()));
         let mut order = Vec::with_capacity(keys.len());
         for key in keys {
             let place = *places.entry(self.layout.identity(&key)).or_insert(distinct.len());
             order.push(place);
             distinct.extend((place == distinct.len()).then_some(key));
         }
-        let (mut found, mut units) = (vec![None; distinct.len()], 0.0);
+        let (mut found, mut units, mut identity) = (vec![None; distinct.len()], 0.0, Vec::new());
         for reply in self.transport.batch_get(distinct, consistent, needs_units).await? {
             units += reply.units;
             let reply = Arc::new(reply);
             for &item in &reply.items {
-                let key: Vec<_> = table
-                    .keys()
-                    .filter_map(|attribute| reply.tape.at(item).get(attribute.name))
-                    .map(Value::to_attribute)
-                    .collect();
-                if let Some(place) = places.get(&identity(&key)) {
+                self.layout.identity_in(reply.tape.at(item), &mut identity);
+                if let Some(place) = places.get(&identity) {
                     found[*place] = Some((reply.clone(), item));
                 }
             }

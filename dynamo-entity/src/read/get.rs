@@ -57,8 +57,8 @@ impl<T: Record> Get<T> {
     /// Gives `None` if there is no item, or it has expired or is another entity's.
     pub async fn send<H: Holds<T::Entity>>(self, table: &Table<H>) -> Result<Option<T>> {
         let core = &*table.core;
-        let item = Box::pin(core.transport.get(self.request(core)?)).await?;
-        core.decode_item(self.key.entity, item.as_ref(), self.include_expired)
+        let found = Box::pin(core.transport.get_tape(self.request(core)?)).await?;
+        found.map_or(Ok(None), |tape| core.decode_tape(self.key.entity, &tape, self.include_expired))
     }
 
     /// The request that it would make, key included.
@@ -87,12 +87,18 @@ impl Core {
         &self,
         entity: &EntityDesc,
         item: Option<&Item>,
+    ) -> Result<Option<T>> {
+        item.map_or(Ok(None), |item| self.decode_tape(entity, &Tape::of_item(item), false))
+    }
+
+    fn decode_tape<T: Record>(
+        &self,
+        entity: &EntityDesc,
+        tape: &Tape,
         include_expired: bool,
     ) -> Result<Option<T>> {
         let now = (!include_expired && entity.expires.is_some()).then(|| self.epoch_seconds());
-        item.map_or(Ok(None), |item| {
-            self.decode_found(self.layout.entity(entity), Tape::of_item(item).root(), now)
-        })
+        self.decode_found(self.layout.entity(entity), tape.root(), now)
     }
 
     pub(super) fn decode_found<T: Record>(

@@ -35,7 +35,7 @@ impl<E: Entity> Lookup<E> {
     pub async fn send<H: Holds<E>>(self, table: &Table<H>) -> Result<Option<E>> {
         let core = &*table.core;
         let item = Box::pin(owner(core, E::DESCRIPTION, self.unique, self.key(core.layout)?)).await?;
-        core.decode_item(E::DESCRIPTION, item.as_ref(), false)
+        core.decode_item(E::DESCRIPTION, item.as_ref())
     }
 
     /// The requests that it would make, key included.

@@ -28,10 +28,7 @@ impl<T: Record, S: Holds<T::Entity>> KeySet<S> for Vec<Key<T>> {
     }
 
     fn decode(self, table: &Table<S>, items: Vec<Option<Item>>) -> Result<Self::Output> {
-        self.iter()
-            .zip(items)
-            .map(|(key, item)| table.core.decode_item(key.entity, item.as_ref(), false))
-            .collect()
+        self.iter().zip(items).map(|(key, item)| table.core.decode_item(key.entity, item.as_ref())).collect()
     }
 }
 
@@ -50,7 +47,7 @@ macro_rules! tuples {
             }
 
             fn decode(self, table: &Table<S>, items: Vec<Option<Item>>) -> Result<Self::Output> {
-                Ok(($(table.core.decode_item(self.$at.entity, items[$at].as_ref(), false)?,)+))
+                Ok(($(table.core.decode_item(self.$at.entity, items[$at].as_ref())?,)+))
             }
         }
     };
