@@ -3,7 +3,7 @@
 use dynamo_entity::{Budget, ErrorKind, Result, merge, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::helpers::{failure, kept, paged, reversed};
+use super::helpers::{failure, paged, reversed};
 use crate::support::engine::table;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Entity)]
@@ -56,34 +56,12 @@ async fn an_inverted_index_reads_the_other_side_of_a_relation() -> Result<()> {
 }
 
 #[tokio::test]
-async fn an_excluded_number_is_neither_read_nor_paid_for() -> Result<()> {
-    use std::ops::Bound::{Excluded, Included};
-
+async fn a_number_key_sorts_by_value() -> Result<()> {
     let table = table::<League>().await;
-    let scores = [i64::MIN, -100, -10, -1, 0, 1, 9, 10, 100, i64::MAX];
-    let players = scores.map(|score| player("a", score, 1, score));
+    let players = [-5, 9, 80, 700].map(|score| player("a", score, 1, score));
     fill!(table, players);
-    let (metered, meter) = table.metered();
-
-    for (at, low) in scores.into_iter().enumerate() {
-        let high = scores[(at + 3).min(9)];
-        for range in [(Excluded(low), Excluded(high)), (Included(low), Excluded(high))] {
-            let wanted = kept(&players, |player| std::ops::RangeBounds::contains(&range, &player.score));
-            assert_eq!(Player::by_score("a").score_in(range).send(&metered).await?, wanted, "{range:?}");
-            assert_eq!(meter.take().items_read, wanted.len() as u64, "{range:?}");
-        }
-    }
+    assert_eq!(Player::by_score("a").latest(3).send(&table).await?, reversed(&players[1..]));
     Ok(())
-}
-
-#[tokio::test]
-async fn pages_get_past_many_items_on_an_excluded_number() {
-    let table = table::<League>().await;
-    let (on_the_bound, within) = ((0..9).map(|at| player("a", at, 1, 10)), player("a", "x", 1, 5));
-    fill!(table, on_the_bound.collect::<Vec<_>>(), [within.clone()]);
-
-    let query = Player::by_score("a").score_in(0..10).descending().budget(Budget::requests(1));
-    assert_eq!(paged(query, 2, &table).await, [within]);
 }
 
 #[tokio::test]

@@ -13,6 +13,7 @@ mod collections;
 mod cursors;
 mod environment;
 mod errors;
+mod excluded_bounds;
 mod filters;
 mod helpers;
 mod indexes;

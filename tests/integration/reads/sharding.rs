@@ -55,6 +55,13 @@ async fn the_latest_100_of_ten_shards_cost_a_quarter_of_asking_each_for_100() ->
         naive += query.send().await.unwrap().consumed_capacity.unwrap().capacity_units.unwrap();
     }
     assert_eq!((meter.usage().read_units, naive), (15.0, 60.0));
+    let mut second_rounds = 0;
+    for end in (100..1300).step_by(60) {
+        let found = Event::query().at_in(..end).latest(100).send(&logged).await?;
+        assert!(found.iter().map(|event| event.at).eq((end - 100..end).rev()));
+        second_rounds += usize::from(log.take().len() > 10);
+    }
+    assert!(second_rounds <= 1, "{second_rounds} of 20");
     Ok(())
 }
 
