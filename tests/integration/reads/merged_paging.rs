@@ -11,6 +11,7 @@ use super::helpers::{kept, paged};
 use crate::support::engine::{TestTable, table};
 
 /// Few ranks and labels, so that most index keys are tied.
+#[allow(clippy::duplicated_attributes, reason = "it takes any two `shards` for the same")]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Entity)]
 #[entity(pk = "ROW#<shard>", sk = "<rank>#<id>", shards = 3)]
 #[entity(index(by_text, on = "Text", pk = "T#<shard>", sk = "R#<rank>", shards = 3))]
