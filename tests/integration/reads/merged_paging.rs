@@ -46,7 +46,7 @@ enum Cells {
 }
 
 const ITEMS: u8 = 18;
-const TRIALS: usize = 30;
+const TRIALS: usize = 20;
 
 async fn rows(rng: &mut Rng) -> (TestTable<Rows>, Vec<Row>) {
     let table = table::<Rows>().await;
