@@ -6,9 +6,15 @@
 mod audit;
 mod backfill;
 mod cli;
+mod definition;
+mod describe;
+mod diff;
 mod export;
+mod inspect;
 mod plain;
+mod provision;
 mod scan_options;
+mod shape;
 
 pub use audit::{
     AuditReport, Bucket, Difference, EntityStats, Example, Finding, FindingKind, PartitionStats, SampleRow,
@@ -16,7 +22,12 @@ pub use audit::{
 };
 pub use backfill::{Backfill, BackfillReport, backfill};
 pub use cli::{Exit, main, run};
+pub use definition::{cloudformation, terraform, workbench};
+pub use describe::{AccessPattern, ChartRow, Description, HotKey, describe};
+pub use diff::{Change, DiffReport, Effect, Snapshot, assert_snapshot, diff, diff_table};
 pub use export::{ExportReport, ExportedEntity, export, export_files};
+pub use inspect::{InspectedItem, Partition, inspect};
+pub use provision::{ProvisionReport, provision};
 pub use scan_options::ScanOptions;
 
 use crate::{Error, ErrorKind};

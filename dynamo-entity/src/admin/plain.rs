@@ -80,7 +80,9 @@ fn supply(row: &Row<'_>, field: &FieldDesc) -> Result<Option<AttributeValue>> {
     }
     Ok(match field.form {
         _ if field.optional => Some(AttributeValue::Null(true)),
-        Form::Set if field.defaulted => Some(AttributeValue::L(Vec::new())),
+        Form::Set if field.defaulted || !row.entity.desc.with_default.contains(&field.position) => {
+            Some(AttributeValue::L(Vec::new()))
+        }
         form => {
             let default = (row.entity.desc.reencode)(row)?.attributes.remove(field.attribute);
             default.or((form == Form::Set).then(|| AttributeValue::L(Vec::new())))

@@ -17,14 +17,14 @@ use crate::{
 const CONCURRENCY: usize = 8;
 
 /// The stored items of some keys, by position; `None` where there is none.
-pub(super) struct Fetched {
+pub(crate) struct Fetched {
     pub items: Vec<Option<(Arc<Reply>, u32)>>,
     pub units: f64,
 }
 
 impl Core {
     /// At most [`Transport::MAX_BATCH_KEYS`] keys, of which some may be the same.
-    pub(super) async fn fetch(
+    pub(crate) async fn fetch(
         &self,
         keys: Vec<Item>,
         consistent: bool,

@@ -194,12 +194,13 @@ impl Transport {
             {
                 return Ok(table);
             }
-            tokio::time::sleep(Duration::from_millis(20 << poll.min(6)).min(Duration::from_secs(1))).await;
+            pause(poll).await;
         }
-        Err(Error::new(
-            ErrorKind::Service,
-            format_args!("table `{}` is not active after ten minutes", self.table),
-        ))
+        Err(self.unusable("is not active after ten minutes"))
+    }
+
+    fn unusable(&self, problem: &str) -> Error {
+        Error::new(ErrorKind::Service, format_args!("table `{}` {problem}", self.table))
     }
 
     /// The attribute that DynamoDB expires items by, if it does.
@@ -232,4 +233,79 @@ impl Transport {
             }
         }
     }
+}
+
+#[cfg(feature = "admin")]
+impl Transport {
+    /// Adds the layout's global index `name` to `table`, and waits until it is built.
+    pub async fn add_index(
+        &self,
+        layout: &Layout,
+        name: &str,
+        table: &TableDescription,
+    ) -> Result<TableDescription> {
+        use aws_sdk_dynamodb::types::{
+            CreateGlobalSecondaryIndexAction, GlobalSecondaryIndexUpdate, ProvisionedThroughput,
+        };
+
+        let index = layout.indexes.iter().find(|index| index.name == Some(name));
+        let index = index.ok_or_else(|| Error::invalid(format_args!("the schema has no index `{name}`")))?;
+        // A provisioned table's index needs capacity of its own, and is given the table's.
+        let on_demand = table.billing_mode_summary().and_then(|summary| summary.billing_mode())
+            == Some(&BillingMode::PayPerRequest);
+        let capacity = table
+            .provisioned_throughput()
+            .filter(|it| !on_demand && it.write_capacity_units > Some(0))
+            .map(|it| {
+                let capacity =
+                    ProvisionedThroughput::builder().set_read_capacity_units(it.read_capacity_units);
+                built(capacity.set_write_capacity_units(it.write_capacity_units).build())
+            });
+        let action = (CreateGlobalSecondaryIndexAction::builder().index_name(name))
+            .set_key_schema(Some(key_schema(index)?))
+            .projection(projection(index))
+            .set_provisioned_throughput(capacity.transpose()?);
+        let mut attributes = table.attribute_definitions().to_vec();
+        for key in index.keys().map(attribute) {
+            let key = key?;
+            if !attributes.contains(&key) {
+                attributes.push(key);
+            }
+        }
+        let request = (self.client.update_table().set_attribute_definitions(Some(attributes)))
+            .global_secondary_index_updates(
+                GlobalSecondaryIndexUpdate::builder().create(built(action.build())?).build(),
+            );
+        control!(self, "UpdateTable", request)?;
+        self.settled_table(Some(name)).await
+    }
+
+    /// Waits, for as long as DynamoDB is at work on the table, until it would take another change.
+    pub async fn settled_table(&self, new_index: Option<&str>) -> Result<TableDescription> {
+        let mut poll = 0;
+        loop {
+            let table = self.describe_table().await?.ok_or_else(|| self.unusable("is gone"))?;
+            let indexes = table.global_secondary_indexes();
+            let is_busy = match table.table_status {
+                Some(TableStatus::Active) => indexes
+                    .iter()
+                    .any(|index| index.index_status.as_ref().is_some_and(|it| *it != IndexStatus::Active)),
+                Some(TableStatus::Creating | TableStatus::Updating) => true,
+                _ => return Err(self.unusable("is being deleted, or is archived or inaccessible")),
+            };
+            // DescribeTable can lag behind UpdateTable.
+            let is_listed =
+                new_index.is_none_or(|name| indexes.iter().any(|index| index.index_name() == Some(name)));
+            match (is_busy, is_listed) {
+                (false, true) => return Ok(table),
+                (false, false) if poll > POLLS => return Err(self.unusable("does not list its new index")),
+                _ => pause(poll).await,
+            }
+            poll += 1;
+        }
+    }
+}
+
+async fn pause(poll: u32) {
+    tokio::time::sleep(Duration::from_millis(20 << poll.min(6)).min(Duration::from_secs(1))).await;
 }

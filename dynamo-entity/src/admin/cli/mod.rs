@@ -4,9 +4,12 @@ mod audit;
 mod backfill;
 mod connection;
 mod context;
+mod diff;
 mod exit;
 mod export;
+mod inspect;
 mod scan_args;
+mod table;
 
 use std::{ffi::OsString, io::Write};
 
@@ -31,6 +34,14 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Print the entity chart and the access patterns as Markdown
+    Describe,
+    /// Create the table, or add the indexes and expiry that it lacks
+    Table(table::Provision),
+    /// Compare the schema with the live table or with a snapshot
+    Diff(diff::Diff),
+    /// Show one partition, decoded
+    Inspect(inspect::Inspect),
     /// Check every item against the schema, and measure sizes and partitions
     Audit(audit::Audit),
     /// Bring Types, index keys and markers up to the schema; a dry run without --apply
@@ -42,6 +53,10 @@ enum Command {
 impl Command {
     async fn run<S: Schema>(self, context: &mut Context<'_, S>) -> Result<Exit> {
         match self {
+            Self::Describe => context.report(&super::describe::<S>()).map(|()| Exit::Clean),
+            Self::Table(command) => command.run(context).await,
+            Self::Diff(command) => command.run(context).await,
+            Self::Inspect(command) => command.run(context).await,
             Self::Audit(command) => command.run(context).await,
             Self::Backfill(command) => command.run(context).await,
             Self::Export(command) => command.run(context).await,
