@@ -65,3 +65,30 @@ async fn equals_consumed_capacity_with_markers() {
         assert_eq!(meter.take().write_units, estimate::<Ledger, _>(&account).unwrap().write_units);
     }
 }
+
+/// The table of what each feature costs, in the manual.
+#[tokio::test]
+async fn indexes_and_markers_take_the_capacity_that_the_manual_says() {
+    let table = table::<Ledger>().await;
+    let (table, meter) = table.metered();
+    let used = || {
+        let usage = meter.take();
+        (usage.requests, usage.read_units, usage.write_units)
+    };
+    let flagged = |flag: &str| Entry { flag: Some(flag.into()), ..entry("a", 1) };
+    flagged("red").put().send(&table).await.unwrap();
+    assert_eq!(used(), (1, 0.0, 2.0));
+    flagged("blue").put().send(&table).await.unwrap();
+    assert_eq!(used(), (1, 0.0, 3.0));
+    Entry::key("a", 1).update().set(Entry::MEMO, "new").send(&table).await.unwrap();
+    assert_eq!(used(), (1, 0.0, 2.0));
+
+    account("a").create().send(&table).await.unwrap();
+    assert_eq!(used(), (1, 0.0, 5.0));
+    Account::key("a").update().set(Account::BIO, "new").send(&table).await.unwrap();
+    assert_eq!(used(), (1, 0.0, 1.0));
+    Account::key("a").update().set(Account::EMAIL, "b@example.com").send(&table).await.unwrap();
+    assert_eq!(used(), (2, 1.0, 8.0));
+    Account::with_email("b@example.com").send(&table).await.unwrap().unwrap();
+    assert_eq!(used(), (2, 2.0, 0.0));
+}

@@ -79,6 +79,8 @@ fn reads_an_export_from_any_of_its_folders() {
         assert_eq!(numbers(source), [1, 2, 3, 4]);
     }
     assert_eq!(numbers(&bucket.export.join("data/a.json.gz")), [1, 2, 3]);
+    let alone = entries(&bucket.export.join("data/c.json.gz"));
+    assert!(alone.unwrap_err().to_string().contains("holds no items"));
 }
 
 #[test]

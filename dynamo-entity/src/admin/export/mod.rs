@@ -113,11 +113,9 @@ fn convert(
     folder: &Path,
     progress: &mut dyn FnMut(u64),
 ) -> Result<ExportReport> {
-    let files = source::data_files(source)?;
+    let source = source::Source::open(source)?;
     let mut sorter = Sorter::new(reader, folder)?;
-    for file in files {
-        file.read(|line| sorter.take(line).map(|()| progress(1)))?;
-    }
+    source.read(|line| sorter.take(line).map(|()| progress(1)))?;
     sorter.finish()
 }
 

@@ -20,7 +20,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// Far more than an item of 400 KB takes as JSON.
 const MAX_LINE_BYTES: u64 = 32 << 20;
 
-pub(super) struct DataFile {
+struct DataFile {
     path: PathBuf,
     /// What the manifest says, if there is one.
     items: Option<u64>,
@@ -41,8 +41,29 @@ struct Summary {
     export_type: Option<String>,
 }
 
+pub(super) struct Source<'a> {
+    path: &'a Path,
+    files: Vec<DataFile>,
+}
+
+impl<'a> Source<'a> {
+    pub fn open(path: &'a Path) -> Result<Self> {
+        Ok(Self { path, files: data_files(path)? })
+    }
+
+    /// Visits each item, as a reply of its own.
+    pub fn read(&self, mut visit: impl FnMut(&Reply) -> Result<()>) -> Result<()> {
+        let items = self.files.iter().map(|file| file.read(&mut visit)).sum::<Result<u64>>()?;
+        // A failed download also leaves empty files.
+        if items == 0 && self.files.iter().all(|file| file.items.is_none()) {
+            return Err(refused(self.path, "holds no items, and no manifest says that the table was empty"));
+        }
+        Ok(())
+    }
+}
+
 /// The data files that `source` is or holds: those that its manifest lists, or without one all.
-pub(super) fn data_files(source: &Path) -> Result<Vec<DataFile>> {
+fn data_files(source: &Path) -> Result<Vec<DataFile>> {
     if !fs::metadata(source).map_err(file_error("read", source))?.is_dir() {
         return Ok(vec![DataFile { path: source.to_owned(), items: None }]);
     }
@@ -135,8 +156,8 @@ fn manifest<T: DeserializeOwned>(path: &Path) -> Result<Option<Vec<T>>> {
 }
 
 impl DataFile {
-    /// Visits each line. A damaged one fails the file, as nobody knows what went with it.
-    pub fn read(&self, mut visit: impl FnMut(&Reply) -> Result<()>) -> Result<()> {
+    /// Visits each line and counts them. A damaged one fails the file, as nobody knows what went with it.
+    fn read(&self, mut visit: impl FnMut(&Reply) -> Result<()>) -> Result<u64> {
         let (path, mut items) = (&self.path, 0);
         let (mut lines, mut line) = (self.open().map_err(file_error("read", path))?, Vec::new());
         for number in 1u64.. {
@@ -163,7 +184,7 @@ impl DataFile {
             Some(listed) if listed != items => {
                 Err(refused(path, format_args!("holds {items} items, but the manifest says {listed}")))
             }
-            _ => Ok(()),
+            _ => Ok(items),
         }
     }
 
