@@ -60,8 +60,8 @@ impl KeySnapshot {
             return Some(format!("the key moves from `{}` to `{attribute}`", self.attribute));
         }
         let pairs = || self.pieces.iter().zip(&new.pieces);
-        let is_alike = |pair| match pair {
-            (&PieceSnapshot::Part(ref old), &PieceSnapshot::Part(ref new)) => {
+        let is_alike = |pair: (&PieceSnapshot, &PieceSnapshot)| match pair {
+            (PieceSnapshot::Part(old), PieceSnapshot::Part(new)) => {
                 same_field(&old.field, &new.field) && old.inside == new.inside
             }
             (old, new) => old == new,
