@@ -1,11 +1,9 @@
 //! A stored item as its entity's plain fields, straight from the tape.
 
-use aws_sdk_dynamodb::types::AttributeValue;
-
 use crate::{
     Error, ErrorKind, Result, Schema,
-    item::{Row, Tag, Tape, Value},
-    schema::{EntityLayout, FieldDesc, Form, Layout, Role, UniqueDesc},
+    item::{Row, Supplied, Tag, Tape, Value},
+    schema::{EntityLayout, Form, Layout, Role, UniqueDesc},
 };
 
 /// What a stored item is to a schema.
@@ -48,46 +46,38 @@ impl Reader {
     ) -> Result<()> {
         let row = self.layout.row(entity, item);
         (self.decodes)(&row)?;
-        let (mut stored, mut others) = (vec![None; entity.desc.fields.len()], Vec::new());
+        let fields = entity.desc.fields;
+        let (mut stored, mut others) = (vec![None; fields.len()], Vec::new());
         for value in item.children() {
             match entity.roles.get(value.name()) {
-                Some(&Role::Field(position)) => {
-                    let field = &entity.desc.fields[position];
-                    if value.tag != Tag::Null || !(field.optional || field.form == Form::Set) {
-                        stored[position] = Some(value);
-                    }
+                // Beside an alias, the field's own attribute is the newer one.
+                Some(&Role::Field(at)) if stored[at].is_none() || value.name() == fields[at].attribute => {
+                    stored[at] = Some(value);
                 }
                 Some(_) => {}
                 None => others.push(value),
             }
         }
-        for (field, value) in entity.desc.fields.iter().zip(stored) {
-            if let Some(value) = value {
+        for (field, value) in fields.iter().zip(stored) {
+            let has_blank = field.optional || field.form == Form::Set;
+            if let Some(value) = value.filter(|value| !(has_blank && value.tag == Tag::Null)) {
                 visit(field.attribute, value)?;
-            } else if let Some(value) = supply(&row, field)? {
-                visit(field.attribute, Tape::of_value(&value).root())?;
+                continue;
             }
+            // The default of an `Option` or a set is its blank, which saves encoding the entity.
+            let supplied = row.supply(field, field.defaulted && !has_blank);
+            let computed = match supplied.map_err(|fault| fault.in_entity(entity.desc.name))? {
+                Some(Supplied::Blank(blank)) => {
+                    visit(field.attribute, blank)?;
+                    continue;
+                }
+                Some(Supplied::FromKeys(value)) => Some(value),
+                None => (entity.desc.reencode)(&row)?.attributes.remove(field.attribute),
+            };
+            computed.map_or(Ok(()), |value| visit(field.attribute, Tape::of_value(&value).root()))?;
         }
         others.into_iter().try_for_each(|value| visit(value.name(), value))
     }
-}
-
-/// What a field that is not stored reads as, unless serde would not write that either.
-fn supply(row: &Row<'_>, field: &FieldDesc) -> Result<Option<AttributeValue>> {
-    let none_is_absent = field.optional && !field.key_only && row.layout.type_of(row.item).is_some();
-    if !none_is_absent && let Ok(Some(recovered)) = row.recover(field) {
-        return Ok(Some(recovered));
-    }
-    Ok(match field.form {
-        _ if field.optional => Some(AttributeValue::Null(true)),
-        Form::Set if field.defaulted || !row.entity.desc.with_default.contains(&field.position) => {
-            Some(AttributeValue::L(Vec::new()))
-        }
-        form => {
-            let default = (row.entity.desc.reencode)(row)?.attributes.remove(field.attribute);
-            default.or((form == Form::Set).then(|| AttributeValue::L(Vec::new())))
-        }
-    })
 }
 
 /// For an attribute that the entity does not read, and that is no value of DynamoDB's.

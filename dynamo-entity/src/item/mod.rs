@@ -25,6 +25,8 @@ use std::{cmp::Ordering, collections::HashMap};
 use aws_sdk_dynamodb::types::AttributeValue;
 pub use codec::{Assignment, Codec};
 pub use decode::Row;
+#[cfg(feature = "admin")]
+pub(crate) use decode::Supplied;
 pub(crate) use decode::decode_value;
 pub(crate) use encode::{into_set, key_text, to_value};
 pub use encoded::{Encoded, ItemEncoder};

@@ -174,3 +174,13 @@ fn any_text_comes_back_from_a_json_reader() {
         entries(file.path()).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(read, written);
 }
+
+#[test]
+fn a_fields_own_attribute_wins_over_its_alias_in_either_order() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let (whole, alias) = (line(1), r#""note":{"S":"old"}"#);
+    let members = &whole[r#"{"Item":{"#.len()..whole.len() - 2];
+    fs::write(&file, format!("{{\"Item\":{{{alias},{members}}}}}\n{{\"Item\":{{{members},{alias}}}}}"))
+        .unwrap();
+    assert_eq!(entries(file.path()).unwrap().matches(r#""Memo":"","#).count(), 2);
+}

@@ -176,6 +176,8 @@ impl Comparison<'_> {
                             &[HidesData, NeedsBackfill],
                             format!("in `unique({})`, {problem}", new.name),
                         );
+                    } else if new.key.has_other_values_than(&old.key) {
+                        self.add(&[], format!("`unique({})` takes more values", new.name));
                     }
                 }
             }

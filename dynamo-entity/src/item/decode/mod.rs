@@ -7,3 +7,5 @@ mod value;
 
 pub(crate) use fields::decode_value;
 pub use row::Row;
+#[cfg(feature = "admin")]
+pub(crate) use row::Supplied;

@@ -76,7 +76,7 @@ impl Row<'_> {
     }
 
     /// What an absent field reads as; `None` leaves that to serde.
-    pub(super) fn supply(&self, field: &FieldDesc, defaulted: bool) -> Result<Option<Supplied>, Fault> {
+    pub(crate) fn supply(&self, field: &FieldDesc, defaulted: bool) -> Result<Option<Supplied>, Fault> {
         let desc = self.entity.desc;
         // Where the item is whole and ours, an absent `Option` is `None`, whatever a stale key says.
         let may_be_in_keys = desc.input_of(field.position).is_some()
@@ -100,7 +100,7 @@ impl Row<'_> {
     }
 }
 
-pub(super) enum Supplied {
+pub(crate) enum Supplied {
     FromKeys(AttributeValue),
     Blank(Value<'static>),
 }
