@@ -2,11 +2,17 @@
 //!
 //! Each emitted function is one call to here, as the compiler checks it again for every entity.
 
+use std::marker::PhantomData;
+
+use aws_sdk_dynamodb::types::AttributeValue;
+use serde::Serialize;
+
 use crate::{
-    Arg, Entity, Field, Key, KeyPrefix, KeyRange, KeyValue, Query, Result,
-    item::{ItemEncoder, KeyArgs},
+    Arg, Entity, Field, Key, KeyPart, KeyPrefix, KeyRange, KeyValue, Query, Result,
+    item::{Codec, ItemEncoder, KeyArgs, Probe, Stored, ThroughSerde},
+    key::{Inputs, KeyInput},
     plan::read::Spec,
-    schema::{EntityDesc, FieldDesc},
+    schema::{EntityDesc, FieldDesc, Form},
     stage::Stage,
 };
 
@@ -33,6 +39,37 @@ impl KeyArgs {
         Query::from_spec(Spec::new(E::DESCRIPTION, path, self, &[]))
     }
 }
+
+/// Sets the key input at `INPUT` from a field of type `T`. A constant is quicker to compile than a closure.
+pub struct Feed<T, const INPUT: usize>(PhantomData<T>);
+
+impl<T: KeyInput, const INPUT: usize> Feed<T, INPUT> {
+    #[doc(hidden)]
+    pub const WHOLE: fn(&T, &mut Inputs) = |value, inputs| T::feed(Some(value), INPUT, inputs);
+}
+
+/// Keeps a type that cannot be a key from being reported a second time.
+pub trait NoKeyInput<T> {
+    #[doc(hidden)]
+    const WHOLE: fn(&T, &mut Inputs) = |_, _| unreachable!("the description of its entity does not compile");
+}
+
+impl<T, const INPUT: usize> NoKeyInput<T> for Feed<T, INPUT> {}
+
+type Restore = fn(KeyValue) -> Option<AttributeValue>;
+
+impl<T: KeyPart + Stored> Probe<T> {
+    /// The way from a key's value to the attribute of a field with no `with`.
+    pub const RESTORE: Restore = |value| Self::CODEC.restore(T::from_key(value));
+}
+
+/// The same for a type that has no stored form of its own.
+pub trait RestoredBySerde<T: KeyPart + Serialize> {
+    #[doc(hidden)]
+    const RESTORE: Restore = |value| <Probe<T> as ThroughSerde<T>>::CODEC.restore(T::from_key(value));
+}
+
+impl<T: KeyPart + Serialize> RestoredBySerde<T> for Probe<T> {}
 
 /// One of the values that `key` was made from.
 pub fn key_field<E, V>(key: &Key<E>, input: usize, parse: fn(KeyValue) -> Option<V>) -> Option<V> {
@@ -121,7 +158,7 @@ pub enum NoSuchField {}
 impl NoSuchField {
     /// Stands in for the entity's constant.
     pub const fn field<E>() -> Field<E, Self> {
-        let codec = crate::item::Codec::custom(|never| match *never {}, crate::schema::Form::Other);
+        let codec = Codec::custom(|never| match *never {}, Form::Other);
         Field::new(codec, crate::role::Plain)
     }
 }

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Attribute, EntityDesc, Form, KeyDesc, PathDesc, Piece, Projected, Scalar, SchemaDesc, Side};
-use crate::Item;
+use super::{Attribute, EntityDesc, KeyDesc, PathDesc, Piece, Projected, Scalar, SchemaDesc, Side};
+use crate::{Item, item::Names};
 
 /// Built once for each schema.
 #[derive(Debug)]
@@ -64,9 +64,7 @@ pub(crate) struct EntityLayout {
     pub position: usize,
     pub desc: &'static EntityDesc,
     pub paths: Vec<PathLayout>,
-    pub roles: FxHashMap<&'static str, Role>,
-    /// The fields that can be given a value when the item lacks their attribute.
-    pub suppliable: Vec<usize>,
+    pub roles: Names<Role>,
 }
 
 #[derive(Debug)]
@@ -141,23 +139,14 @@ impl EntityLayout {
         reserved: &[&'static str],
     ) -> Self {
         let constants = desc.constants.iter().map(|(name, _)| name);
-        let mut roles: FxHashMap<_, _> =
+        let mut roles: Names<_> =
             reserved.iter().chain(constants).map(|name| (*name, Role::Reserved)).collect();
         for field in desc.fields {
             for name in field.aliases.iter().chain([&field.attribute]) {
                 roles.insert(name, Role::Field(field.position));
             }
         }
-        let suppliable = (desc.fields.iter())
-            .filter(|field| {
-                field.optional
-                    || field.form == Form::Set
-                    || desc.version == Some(field.position)
-                    || desc.input_of(field.position).is_some()
-            })
-            .map(|field| field.position)
-            .collect();
-        Self { position, desc, paths, roles, suppliable }
+        Self { position, desc, paths, roles }
     }
 
     pub fn primary(&self) -> &PathLayout {

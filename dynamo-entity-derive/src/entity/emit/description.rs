@@ -22,6 +22,8 @@ pub fn of(entity: &Entity<'_>) -> TokenStream {
 pub fn traits(entity: &Entity<'_>) -> TokenStream {
     let (name, description, encode) = (&entity.input.ident, description(entity), fields::encode(entity));
     let members = entity.collections.iter().flat_map(super::collections::members);
+    let members = (!entity.collections.is_empty())
+        .then(|| quote!(const MEMBERS: &'static [&'static __p::EntityDesc] = &[#(#members),*];));
     let is_guarded =
         entity.marked("version").is_some() || !entity.uniques.is_empty() || entity.attrs.shares_key;
     let unguarded = (!is_guarded).then(|| quote!(#[automatically_derived] impl __de::Unguarded for #name {}));
@@ -41,7 +43,7 @@ pub fn traits(entity: &Entity<'_>) -> TokenStream {
         #[automatically_derived]
         impl __de::Entity for #name {
             const DESCRIPTION: &'static __p::EntityDesc = &#description;
-            const MEMBERS: &'static [&'static __p::EntityDesc] = &[#(#members),*];
+            #members
 
             fn encode(&self) -> __de::Result<__p::Encoded> {
                 #encode
@@ -114,7 +116,11 @@ fn input_desc(entity: &Entity<'_>, input: usize) -> TokenStream {
     let (field, name, optional) =
         (entity.inputs[input].field, entity.input_name(input), entity.is_optional(input));
     let (constant, key_input) = (entity.field_constant(input), entity.key_input(input));
+    let is_plain = !entity.fields[field].serde.is_custom() && !entity.has_mark(field, "expires");
     let role = match &entity.inputs[input].role {
+        Role::Part(nested) if nested.is_empty() && is_plain => {
+            quote_spanned!(entity.fields[field].ty.span()=> Field(__p::Probe::<#key_input::Part>::RESTORE))
+        }
         Role::Part(nested) if nested.is_empty() => {
             quote!(Field(|__value| #constant.codec.restore(#key_input::from_key_value(__value))))
         }
