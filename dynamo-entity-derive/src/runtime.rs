@@ -17,7 +17,7 @@ pub fn scoped(krate: Option<&Path>, items: TokenStream) -> TokenStream {
     // Not every generated item is used, and a field's type may be less visible than its struct.
     quote! {
         #[allow(dead_code, deprecated, private_bounds, private_interfaces, unused_imports, unused_qualifications)]
-        #[allow(clippy::too_many_arguments, clippy::type_complexity)]
+        #[allow(clippy::needless_update, clippy::too_many_arguments, clippy::type_complexity)]
         const _: () = {
             use #krate::{self as __de, __private::{self as __p, NotOptional as _, ThroughSerde as _}};
             #items

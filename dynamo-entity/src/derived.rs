@@ -5,11 +5,10 @@
 use std::marker::PhantomData;
 
 use aws_sdk_dynamodb::types::AttributeValue;
-use serde::Serialize;
 
 use crate::{
-    Arg, Entity, Field, Key, KeyPart, KeyPrefix, KeyRange, KeyValue, Query, Result,
-    item::{Codec, ItemEncoder, KeyArgs, Probe, Stored, ThroughSerde},
+    Arg, Entity, Field, Key, KeyPrefix, KeyRange, KeyValue, Query, Result,
+    item::{Codec, ItemEncoder, KeyArgs},
     key::{Inputs, KeyInput},
     plan::read::Spec,
     schema::{EntityDesc, FieldDesc, Form},
@@ -56,20 +55,10 @@ pub trait NoKeyInput<T> {
 
 impl<T, const INPUT: usize> NoKeyInput<T> for Feed<T, INPUT> {}
 
-type Restore = fn(KeyValue) -> Option<AttributeValue>;
-
-impl<T: KeyPart + Stored> Probe<T> {
-    /// The way from a key's value to the attribute of a field with no `with`.
-    pub const RESTORE: Restore = |value| Self::CODEC.restore(T::from_key(value));
+/// The attribute of a value that was parsed from a key.
+pub fn restore<E, V, R>(field: Field<E, V, R>, value: Option<V>) -> Option<AttributeValue> {
+    field.codec.restore(value)
 }
-
-/// The same for a type that has no stored form of its own.
-pub trait RestoredBySerde<T: KeyPart + Serialize> {
-    #[doc(hidden)]
-    const RESTORE: Restore = |value| <Probe<T> as ThroughSerde<T>>::CODEC.restore(T::from_key(value));
-}
-
-impl<T: KeyPart + Serialize> RestoredBySerde<T> for Probe<T> {}
 
 /// One of the values that `key` was made from.
 pub fn key_field<E, V>(key: &Key<E>, input: usize, parse: fn(KeyValue) -> Option<V>) -> Option<V> {

@@ -101,6 +101,19 @@ pub struct PathDesc {
 }
 
 impl PathDesc {
+    /// What the derive fills in.
+    pub const BLANK: Self = Self {
+        name: "",
+        index: None,
+        local: false,
+        partition: &[],
+        sort: &[],
+        shards: 1,
+        when: &[],
+        when_values: &[],
+        projection: None,
+    };
+
     pub(crate) fn keys(&self) -> impl Iterator<Item = &'static KeyDesc> + use<> {
         self.partition.iter().chain(self.sort)
     }
@@ -206,6 +219,30 @@ pub struct EntityDesc {
 }
 
 impl EntityDesc {
+    /// What the derive fills in.
+    pub const fn blank(reencode: fn(&Row<'_>) -> Result<Encoded>) -> Self {
+        Self {
+            name: "",
+            module: "",
+            type_name: "",
+            fields: &[],
+            inputs: &[],
+            paths: &[],
+            uniques: &[],
+            collections: &[],
+            with_default: &[],
+            constants: &[],
+            version: None,
+            expires: None,
+            created: None,
+            updated: None,
+            flattens: false,
+            shares_key: false,
+            is_guessed: false,
+            reencode,
+        }
+    }
+
     pub(crate) const fn primary(&self) -> &'static PathDesc {
         &self.paths[0]
     }

@@ -11,7 +11,7 @@ use crate::{
         model::{AccessPath, Entity, Home, Key, Part, Piece, Role},
         template::Format,
     },
-    runtime::{enforce, enforce_first, optional},
+    runtime::{enforce, enforce_first},
 };
 
 pub fn of(entity: &Entity<'_>) -> TokenStream {
@@ -79,15 +79,25 @@ fn description(entity: &Entity<'_>) -> TokenStream {
     let collections =
         entity.collections.iter().map(|collection| super::collections::description(entity, collection));
     let with_default = (0..entity.fields.len()).filter(|field| entity.fields[*field].serde.has_default);
-    let [version, expires] = ["version", "expires"].map(|mark| optional(entity.marked(mark)));
+    let [version, expires] = ["version", "expires"].map(|mark| some(mark, entity.marked(mark)));
     let [created, updated] = ["created", "updated"].map(|mark| {
-        optional(entity.marked(mark).and_then(|field| entity.whole_input(field)).map(|input| {
+        let stamp = entity.marked(mark).and_then(|field| entity.whole_input(field)).map(|input| {
             let constant = entity.field_constant(input);
             quote!(__p::Stamp { input: #input, assign: |__now| #constant.codec.stamp(__now) })
-        }))
+        });
+        some(mark, stamp)
     });
-    let (flattens, shares_key, is_guessed) =
-        (!entity.flattened.is_empty(), entity.attrs.shares_key, entity.is_guessed);
+    let lists = [
+        list("uniques", uniques),
+        list("collections", collections),
+        list("with_default", with_default),
+        list("constants", constants),
+    ];
+    let flags = [
+        flag("flattens", !entity.flattened.is_empty()),
+        flag("shares_key", entity.attrs.shares_key),
+        flag("is_guessed", entity.is_guessed),
+    ];
     quote! {
         __p::EntityDesc {
             name: #name,
@@ -96,33 +106,35 @@ fn description(entity: &Entity<'_>) -> TokenStream {
             fields: &[#(Self::#fields.codec.desc),*],
             inputs: &[#(#inputs),*],
             paths: &[#(#paths),*],
-            uniques: &[#(#uniques),*],
-            collections: &[#(#collections),*],
-            with_default: &[#(#with_default),*],
-            constants: &[#(#constants),*],
-            version: #version,
-            expires: #expires,
-            created: #created,
-            updated: #updated,
-            flattens: #flattens,
-            shares_key: #shares_key,
-            is_guessed: #is_guessed,
-            reencode: __p::reencode::<Self>,
+            #(#lists)* #version #expires #created #updated #(#flags)*
+            ..__p::EntityDesc::blank(__p::reencode::<Self>)
         }
     }
+}
+
+// A field that has its blank value is left out, as each `&[]` is compiled like a small function.
+fn list(name: &str, items: impl IntoIterator<Item: ToTokens>) -> Option<TokenStream> {
+    let (name, items) = (format_ident!("{name}"), Vec::from_iter(items));
+    (!items.is_empty()).then(|| quote!(#name: &[#(#items),*],))
+}
+
+fn some(name: &str, value: Option<impl ToTokens>) -> Option<TokenStream> {
+    let name = format_ident!("{name}");
+    value.map(|value| quote!(#name: __p::Some(#value),))
+}
+
+fn flag(name: &str, is_set: bool) -> Option<TokenStream> {
+    let name = format_ident!("{name}");
+    is_set.then(|| quote!(#name: true,))
 }
 
 fn input_desc(entity: &Entity<'_>, input: usize) -> TokenStream {
     let (field, name, optional) =
         (entity.inputs[input].field, entity.input_name(input), entity.is_optional(input));
     let (constant, key_input) = (entity.field_constant(input), entity.key_input(input));
-    let is_plain = !entity.fields[field].serde.is_custom() && !entity.has_mark(field, "expires");
     let role = match &entity.inputs[input].role {
-        Role::Part(nested) if nested.is_empty() && is_plain => {
-            quote_spanned!(entity.fields[field].ty.span()=> Field(__p::Probe::<#key_input::Part>::RESTORE))
-        }
         Role::Part(nested) if nested.is_empty() => {
-            quote!(Field(|__value| #constant.codec.restore(#key_input::from_key_value(__value))))
+            quote!(Field(|__value| __p::restore(#constant, #key_input::from_key_value(__value))))
         }
         Role::Part(_) => quote!(Nested),
         Role::Own => quote!(Own),
@@ -132,32 +144,24 @@ fn input_desc(entity: &Entity<'_>, input: usize) -> TokenStream {
 }
 
 fn path_desc(entity: &Entity<'_>, path: &AccessPath) -> TokenStream {
-    let AccessPath { local, shard_count, when, .. } = path;
-    let (name, index) = (path.name.unraw().to_string(), optional(path.index.as_ref()));
-    let [partition, sort] = [&path.partition, &path.sort]
-        .map(|keys| keys.iter().map(|key| key_desc(entity, key)).collect::<Vec<_>>());
-    let when_values = when.iter().filter_map(|input| match &entity.inputs[*input].role {
+    let (name, owner, shards) = (path.name.unraw().to_string(), &entity.input.ident, path.shard_count);
+    let when_values = path.when.iter().filter_map(|input| match &entity.inputs[*input].role {
         Role::When(value) => Some(value.to_token_stream().to_string().replace(" :: ", "::")),
         _ => None,
     });
-    let owner = &entity.input.ident;
-    let projection = path
-        .projection
-        .as_ref()
-        .map_or(quote!(__p::None), |ty| quote_spanned!(ty.span()=> __p::projection_of::<#ty, #owner>()));
-    quote! {
-        __p::PathDesc {
-            name: #name,
-            index: #index,
-            local: #local,
-            partition: &[#(#partition),*],
-            sort: &[#(#sort),*],
-            shards: #shard_count,
-            when: &[#(#when),*],
-            when_values: &[#(#when_values),*],
-            projection: #projection,
-        }
-    }
+    let fields = [
+        some("index", path.index.as_ref()),
+        flag("local", path.local),
+        list("partition", path.partition.iter().map(|key| key_desc(entity, key))),
+        list("sort", path.sort.iter().map(|key| key_desc(entity, key))),
+        (shards > 1).then(|| quote!(shards: #shards,)),
+        list("when", &path.when),
+        list("when_values", when_values),
+        path.projection
+            .as_ref()
+            .map(|ty| quote_spanned!(ty.span()=> projection: __p::projection_of::<#ty, #owner>(),)),
+    ];
+    quote!(__p::PathDesc { name: #name, #(#fields)* ..__p::PathDesc::BLANK })
 }
 
 fn key_desc(entity: &Entity<'_>, Key { source, home, pieces, sorted, .. }: &Key) -> TokenStream {

@@ -16,10 +16,13 @@ pub fn constants(entity: &Entity<'_>) -> TokenStream {
         };
         let mut codec = field.codec(position, plain);
         let inputs = || (0..entity.inputs.len()).filter(|input| entity.inputs[*input].field == position);
-        let fed: Vec<usize> = inputs().filter(|input| !matches!(entity.inputs[*input].role, Role::Own)).collect();
+        let fed: Vec<usize> =
+            inputs().filter(|input| !matches!(entity.inputs[*input].role, Role::Own)).collect();
         codec.extend(match fed[..] {
             [] => None,
-            [input] if entity.whole_input(position) == Some(input) => Some(quote!(.feeds(__p::Feed::<#ty, #input>::WHOLE))),
+            [input] if entity.whole_input(position) == Some(input) => {
+                Some(quote!(.feeds(__p::Feed::<#ty, #input>::WHOLE)))
+            }
             _ => {
                 let feeds = fed.iter().map(|input| entity.feed(*input));
                 Some(quote!(.feeds(|__value, __inputs| { #(#feeds)* })))

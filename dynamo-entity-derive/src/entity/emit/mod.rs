@@ -17,7 +17,7 @@ pub fn emit(entity: &Entity<'_>) -> TokenStream {
     let name = &entity.input.ident;
     let (constants, functions) = (fields::constants(entity), functions::functions(entity));
     let mut items = quote! {
-        use __p::{NoKeyInput as _, RestoredBySerde as _};
+        use __p::NoKeyInput as _;
 
         impl #name { #constants #functions }
     };
