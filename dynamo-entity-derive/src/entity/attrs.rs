@@ -36,7 +36,7 @@ pub struct KeyAttrs {
 
 pub enum KeySpec {
     Template(LitStr),
-    /// Each with any `as` type. `table_pk` and `table_sk` are among these.
+    /// Each with any `as` type. `table_pk`, `table_sk` and `table_type` are among these.
     Fields(Vec<(Ident, Option<Ident>)>),
 }
 

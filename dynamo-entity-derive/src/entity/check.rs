@@ -92,7 +92,9 @@ fn key_attributes_are_legal(path: &AccessPath, errors: &mut Errors) {
     for (position, key) in keys.iter().enumerate() {
         let is_same = |earlier: &&Key| match (&earlier.home, &key.home) {
             (Home::Own(a, _), Home::Own(b, _)) => a == b,
-            (Home::TablePartition, Home::TablePartition) | (Home::TableSort, Home::TableSort) => true,
+            (Home::TablePartition, Home::TablePartition)
+            | (Home::TableSort, Home::TableSort)
+            | (Home::TableType, Home::TableType) => true,
             _ => false,
         };
         if keys[..position].iter().any(is_same) {

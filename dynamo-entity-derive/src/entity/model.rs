@@ -1,7 +1,7 @@
 //! An entity with every name resolved. Source tokens stay beside each value, for errors to point at.
 
 use proc_macro2::TokenStream;
-use syn::{DeriveInput, Expr, Ident, LitInt, LitStr, Path, Type};
+use syn::{DeriveInput, Expr, Ident, LitInt, LitStr, Path, Type, ext::IdentExt};
 
 use super::{attrs::EntityAttrs, template::Format};
 use crate::field::Field;
@@ -65,6 +65,7 @@ pub enum Home {
     Own(usize, Option<Ident>),
     TablePartition,
     TableSort,
+    TableType,
 }
 
 #[derive(Clone)]
@@ -99,6 +100,11 @@ pub struct Collection {
 }
 
 impl Entity<'_> {
+    /// The value of its Type attribute.
+    pub fn type_name(&self) -> String {
+        self.attrs.type_name.as_ref().map_or_else(|| self.input.ident.unraw().to_string(), LitStr::value)
+    }
+
     pub fn marked(&self, mark: &str) -> Option<usize> {
         self.marks.iter().find(|(_, name)| name == mark).map(|(field, _)| *field)
     }
@@ -122,9 +128,9 @@ impl Entity<'_> {
     pub fn input_name(&self, input: usize) -> String {
         let Input { field, role } = &self.inputs[input];
         let nested = if let Role::Part(nested) = role { &nested[..] } else { &[] };
-        nested.iter().fold(self.fields[*field].name.clone(), |name, inner| {
-            format!("{name}.{}", syn::ext::IdentExt::unraw(inner))
-        })
+        nested
+            .iter()
+            .fold(self.fields[*field].name.clone(), |name, inner| format!("{name}.{}", inner.unraw()))
     }
 }
 

@@ -170,6 +170,21 @@ impl Resolver<'_, '_> {
     }
 
     fn named_key(&mut self, name: &Ident, scalar: Option<Ident>, is_alone: bool) -> Option<Key> {
+        if name == "table_type" && !self.entity.paths.is_empty() {
+            if !is_alone {
+                self.errors.at(name, "`table_type` must be a whole key: remove the other fields");
+                return None;
+            }
+            let source = self.entity.type_name();
+            let pieces = vec![Piece::Literal(source.clone())];
+            return Some(Key {
+                tokens: name.to_token_stream(),
+                source,
+                home: Home::TableType,
+                pieces,
+                sorted: false,
+            });
+        }
         if let Some(primary) = self.entity.paths.first().filter(|_| name == "table_pk" || name == "table_sk")
         {
             let (keys, home) = if name == "table_pk" {

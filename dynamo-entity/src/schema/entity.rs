@@ -268,8 +268,8 @@ impl EntityDesc {
         Some(self.fields[self.version?].attribute)
     }
 
-    /// Whether every item that has the input `given`, if any, has an entry on `path`.
-    pub(super) const fn is_always_on(&self, path: &PathDesc, given: Option<usize>) -> bool {
+    /// Whether every item that has the input `given` has an entry on `path`.
+    pub(super) const fn is_always_on(&self, path: &PathDesc, given: usize) -> bool {
         each!(keys in &[path.partition, path.sort] => {
             each!(key in *keys => {
                 if matches!(key.own_input(), Some(own) if self.inputs[own].optional) {
@@ -278,7 +278,7 @@ impl EntityDesc {
                 each!(piece in key.pieces => {
                     if let Piece::Part(part) = piece
                         && self.inputs[part.input].optional
-                        && !matches!(given, Some(given) if given == part.input)
+                        && part.input != given
                     {
                         return false;
                     }

@@ -1,8 +1,13 @@
 //! A schema resolved for use at run time: every attribute named, every lookup indexed.
 
+use std::ops::Deref;
+
 use rustc_hash::FxHashMap;
 
-use super::{Attribute, EntityDesc, KeyDesc, PathDesc, Piece, Projected, Scalar, SchemaDesc, Side};
+use super::{
+    Attribute, EntityDesc, KeyDesc, PathDesc, Piece, Projected, Scalar, SchemaDesc, Side,
+    check::{self, Reading},
+};
 use crate::{Item, item::Names};
 
 /// Built once for each schema.
@@ -59,12 +64,36 @@ pub(crate) enum Role {
     Reserved,
 }
 
+/// The role of each attribute that an entity knows.
+#[derive(Debug)]
+pub(crate) struct Roles {
+    by_name: Names<Role>,
+    listed: FxHashMap<&'static str, Role>,
+}
+
+impl Roles {
+    pub fn iter(&self) -> impl Iterator<Item = (&&'static str, &Role)> {
+        self.listed.iter()
+    }
+}
+
+impl Deref for Roles {
+    type Target = Names<Role>;
+
+    fn deref(&self) -> &Names<Role> {
+        &self.by_name
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct EntityLayout {
     pub position: usize,
     pub desc: &'static EntityDesc,
     pub paths: Vec<PathLayout>,
-    pub roles: Names<Role>,
+    pub roles: Roles,
+    /// The more specific entities whose primary key a `raw` value of this one could make, as positions.
+    /// Such a key is theirs.
+    pub rivals: Vec<usize>,
 }
 
 #[derive(Debug)]
@@ -93,11 +122,17 @@ impl Layout {
             .collect();
         let templated = paths.iter().flatten().flat_map(PathLayout::templated);
         let reserved: Vec<&str> = templated.map(|(key, _)| key.name).chain(schema.type_attribute).collect();
-        let entities: Vec<EntityLayout> = (schema.entities.iter().zip(paths).enumerate())
+        let mut entities: Vec<EntityLayout> = (schema.entities.iter().zip(paths).enumerate())
             .map(|(position, (desc, paths))| EntityLayout::new(position, desc, paths, &reserved))
             .collect();
         let mut by_specificity: Vec<usize> = (0..entities.len()).collect();
         by_specificity.sort_by_key(|&entity| std::cmp::Reverse(literal_bytes(schema.entities[entity])));
+        for (rank, &position) in by_specificity.iter().enumerate() {
+            let is_rival = |other: &usize| {
+                check::can_collide(schema, schema.entities[position], schema.entities[*other], Reading::Wide)
+            };
+            entities[position].rivals = by_specificity[..rank].iter().copied().filter(is_rival).collect();
+        }
         Self {
             schema,
             indexes,
@@ -139,18 +174,27 @@ impl EntityLayout {
         reserved: &[&'static str],
     ) -> Self {
         let constants = desc.constants.iter().map(|(name, _)| name);
-        let mut roles: Names<_> =
+        let mut roles: FxHashMap<_, _> =
             reserved.iter().chain(constants).map(|name| (*name, Role::Reserved)).collect();
         for field in desc.fields {
             for name in field.aliases.iter().chain([&field.attribute]) {
                 roles.insert(name, Role::Field(field.position));
             }
         }
-        Self { position, desc, paths, roles }
+        let roles =
+            Roles { by_name: roles.iter().map(|(name, role)| (*name, *role)).collect(), listed: roles };
+        Self { position, desc, paths, roles, rivals: Vec::new() }
     }
 
     pub fn primary(&self) -> &PathLayout {
         &self.paths[0]
+    }
+
+    /// The field whose value makes a key of `rival`: the last one of a key in which the two differ.
+    pub fn field_that_reaches(&self, rival: &Self) -> &'static str {
+        let pairs = self.desc.primary().keys().zip(rival.desc.primary().keys());
+        let differing = pairs.filter(|(mine, theirs)| !mine.encodes_like(theirs, true));
+        differing.filter_map(|(mine, _)| mine.parts().last()).last().map_or(self.desc.name, |part| part.name)
     }
 
     pub fn paths_on(&self, index: usize) -> impl Iterator<Item = &PathLayout> {

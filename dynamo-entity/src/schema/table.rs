@@ -71,6 +71,10 @@ impl SchemaDesc {
                 self.key_name(entity, primary, Side::Partition, &primary.partition[0])
             }
             Attribute::TableSort => self.key_name(entity, primary, Side::Sort, &primary.sort[0]),
+            Attribute::TableType => match self.type_attribute {
+                Some(name) => name,
+                None => "",
+            },
             Attribute::Templated(default) => match self.declared_key(path.index, side) {
                 Some(declared) => declared,
                 None => default,

@@ -131,6 +131,8 @@ pub enum Attribute {
     TablePartition,
     /// It is the table's sort key.
     TableSort,
+    /// It is the table's Type attribute.
+    TableType,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -64,4 +64,16 @@ enum SixLocalIndexes {
     Sorted(Sorted),
 }
 
+#[derive(Deserialize, Entity)]
+#[entity(pk = "TAG#<name>", index(all, on = "ByType", pk = table_type))]
+struct Tag {
+    name: String,
+}
+
+#[derive(Schema)]
+#[table(untyped)]
+enum NoTypeToIndex {
+    Tag(Tag),
+}
+
 fn main() {}

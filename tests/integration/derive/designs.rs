@@ -98,13 +98,15 @@ struct Draft {
 
 #[derive(Debug, PartialEq, Deserialize, Entity)]
 #[entity(pk = "POST#<id>", sk = "POST", shares_key)]
-#[entity(index(all, on = "ByType", pk = "Published"))]
+#[entity(index(all, on = "ByType", pk = table_type, sk = "<id>"))]
+#[entity(index(of_editor, on = "Editors", pk = "EDITOR#<editor>", sk = table_type))]
 struct Published {
     id: u8,
+    editor: Option<String>,
 }
 
 #[derive(Debug, Schema)]
-#[table(index("ByType", pk = "Type"))]
+#[table(type = "_et")]
 enum Blog {
     Draft(Draft),
     Published(Published),
@@ -116,10 +118,20 @@ async fn keys_and_indexes_can_be_shared_on_purpose() -> Result<()> {
     let draft = |id, editor: Option<&str>| Draft { id, editor: editor.map(str::to_owned) };
     draft(1, None).put().send(&table).await?;
     draft(2, Some("ann")).put().send(&table).await?;
-    Published { id: 3 }.put().send(&table).await?;
+    let published = |editor: Option<&str>| Published { id: 3, editor: editor.map(str::to_owned) };
+    published(Some("bo")).save().send(&table).await?;
 
     assert_eq!(Draft::unassigned().send(&table).await?, [draft(1, None)]);
     assert_eq!(Draft::by_editor("ann").send(&table).await?, [draft(2, Some("ann"))]);
-    assert_eq!(Published::all().send(&table).await?, [Published { id: 3 }]);
+    assert_eq!(Published::of_editor("bo").send(&table).await?, [published(Some("bo"))]);
+
+    // Leaving a sparse index that is keyed by the Type does not take the Type away.
+    Published::key(3).update().remove(Published::EDITOR).send(&table).await?;
+    assert_eq!(Published::of_editor("bo").send(&table).await?, []);
+    assert_eq!(Published::all().id_in(3..).send(&table).await?, [published(None)]);
+    let description = table.client().describe_table().table_name(table.name()).send().await.unwrap();
+    let mut indexes = description.table().unwrap().global_secondary_indexes().iter();
+    let by_type = indexes.find(|index| index.index_name() == Some("ByType")).unwrap();
+    assert_eq!(by_type.key_schema()[0].attribute_name(), "_et");
     Ok(())
 }

@@ -3,7 +3,7 @@
 use heck::ToUpperCamelCase;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{Ident, Lit, LitStr, ext::IdentExt, spanned::Spanned};
+use syn::{Ident, Lit, ext::IdentExt, spanned::Spanned};
 
 use super::fields;
 use crate::{
@@ -56,7 +56,7 @@ pub fn traits(entity: &Entity<'_>) -> TokenStream {
 
 fn description(entity: &Entity<'_>) -> TokenStream {
     let name = entity.input.ident.unraw().to_string();
-    let type_name = entity.attrs.type_name.as_ref().map_or(name.clone(), LitStr::value);
+    let type_name = entity.type_name();
     let fields = entity.fields.iter().map(|field| field.constant());
     let inputs = (0..entity.inputs.len()).map(|input| input_desc(entity, input));
     let paths = entity.paths.iter().map(|path| path_desc(entity, path));
@@ -168,6 +168,7 @@ fn key_desc(entity: &Entity<'_>, Key { source, home, pieces, sorted, .. }: &Key)
     let attribute = match home {
         Home::Templated(default) => quote!(Templated(#default)),
         Home::TablePartition => quote!(TablePartition),
+        Home::TableType => quote!(TableType),
         Home::TableSort => quote!(TableSort),
         Home::Own(input, scalar) => {
             let (name, constant) =

@@ -108,7 +108,7 @@ pub const fn key_only(entity: &EntityDesc, field: usize) -> Verdict {
     }
     if let Some(input) = entity.input_of(field) {
         each!(path in entity.paths => {
-            if path.holds(input, false) && entity.is_always_on(path, Some(input)) {
+            if path.holds(input, false) && entity.is_always_on(path, input) {
                 return Ok(());
             }
         });

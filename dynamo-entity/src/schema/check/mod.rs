@@ -10,6 +10,7 @@ mod table;
 
 pub use collection::{member, ranged_together};
 pub use entity::{key_only, moment, own_scalar, primary_input, projected_like, template};
+pub(super) use overlap::{Reading, can_collide};
 pub use survey::Survey;
 
 /// `Err` holds the compile error.

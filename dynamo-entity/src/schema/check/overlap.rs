@@ -3,7 +3,7 @@
 //! Each becomes a row of byte classes, and the rows are run against each other. Where that is
 //! inexact it errs towards "they can".
 
-use crate::schema::{Fold, KeyDesc, KeyKind, Part, Piece, Place, each, starts_alike};
+use crate::schema::{EntityDesc, Fold, KeyDesc, KeyKind, Part, Piece, Place, SchemaDesc, each, starts_alike};
 
 /// A set of ASCII bytes. Every other byte counts as the last of them.
 type Class = u128;
@@ -22,6 +22,16 @@ enum Times {
     Any,
 }
 
+/// What `raw` text at the end of a key is taken to hold.
+#[derive(Clone, Copy)]
+pub(in crate::schema) enum Reading {
+    /// Anything, as it can.
+    Wide,
+    /// Anything but the separator before it, so that `ORDER#<id>` can be beside `ORDER#<id>#ITEM#<sku>`.
+    /// The few values that do make another entity's key are refused at run time.
+    Narrow,
+}
+
 struct Pattern {
     classes: [Class; Self::MAX],
     /// Bit n: step n may be passed over.
@@ -36,7 +46,7 @@ impl Pattern {
     const EMPTY: Self = Self { classes: [0; Self::MAX], skippable: 0, repeatable: 0, length: 0 };
 
     /// With `label`, the key's first enum has that name.
-    const fn of(key: &KeyDesc, raw: bool, mut label: Option<&str>) -> Self {
+    const fn of(key: &KeyDesc, raw: bool, reading: Reading, mut label: Option<&str>) -> Self {
         let mut pattern = Self::EMPTY;
         if key.pieces.is_empty() {
             pattern.push(ANY, Times::Any);
@@ -48,7 +58,10 @@ impl Pattern {
                     (KeyKind::Label(_), Some(name)) => pattern.push_label(&place, name),
                     (_, unused) => {
                         label = unused;
-                        pattern.push_part(&place);
+                        match (reading, separator_before_raw_end(key, &place)) {
+                            (Reading::Narrow, Some(separator)) => pattern.push(!class(separator), Times::Any),
+                            _ => pattern.push_part(&place),
+                        }
                     }
                 },
                 (_, None) => pattern.push_digits(0),
@@ -153,6 +166,20 @@ impl Pattern {
     }
 }
 
+const fn separator_before_raw_end(key: &KeyDesc, place: &Place) -> Option<u8> {
+    match key.pieces {
+        [.., Piece::Literal(before), Piece::Part(Part { kind: KeyKind::Text, .. })]
+            if place.raw && place.next.is_empty() =>
+        {
+            match before.as_bytes() {
+                [.., last] if last.is_ascii_punctuation() => Some(*last),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
 const fn text_class(place: &Place) -> Class {
     match place.next.as_bytes() {
         _ if place.escapes(b' ') => ANY << b'$',
@@ -200,9 +227,9 @@ const fn first_labels(key: &KeyDesc) -> &'static [&'static str] {
 }
 
 /// Whether `key` can write text that fits `pattern`, trying each name of its first enum.
-const fn fits(key: &KeyDesc, pattern: &Pattern, raw: bool) -> bool {
+const fn fits(key: &KeyDesc, pattern: &Pattern, raw: bool, reading: Reading) -> bool {
     each!(name in first_labels(key) => {
-        if Pattern::of(key, raw, Some(name)).meets(pattern) {
+        if Pattern::of(key, raw, reading, Some(name)).meets(pattern) {
             return true;
         }
     });
@@ -214,18 +241,35 @@ pub(super) const fn may_start_alike(a: &KeyDesc, b: &KeyDesc) -> bool {
     starts_alike(a.leading_literal(), b.leading_literal())
 }
 
-pub(super) const fn can_meet(a: &KeyDesc, b: &KeyDesc, raw: bool) -> bool {
+pub(super) const fn can_meet(a: &KeyDesc, b: &KeyDesc, raw: bool, reading: Reading) -> bool {
     if !may_start_alike(a, b) {
         return false;
     }
-    let roughly = Pattern::of(b, raw, None);
+    let roughly = Pattern::of(b, raw, reading, None);
     each!(name in first_labels(a) => {
-        let pattern = Pattern::of(a, raw, Some(name));
-        if pattern.meets(&roughly) && fits(b, &pattern, raw) {
+        let pattern = Pattern::of(a, raw, reading, Some(name));
+        if pattern.meets(&roughly) && fits(b, &pattern, raw, reading) {
             return true;
         }
     });
     false
+}
+
+/// Whether two entities can have one primary key, and do not both say so.
+pub(in crate::schema) const fn can_collide(
+    schema: &SchemaDesc,
+    a: &EntityDesc,
+    b: &EntityDesc,
+    reading: Reading,
+) -> bool {
+    let (mine, theirs) = (a.primary(), b.primary());
+    !(a.shares_key && b.shares_key)
+        && may_start_alike(&mine.partition[0], &theirs.partition[0])
+        && match (mine.sort, theirs.sort) {
+            ([mine], [theirs]) => can_meet(mine, theirs, schema.raw, reading),
+            _ => true,
+        }
+        && can_meet(&mine.partition[0], &theirs.partition[0], schema.raw, reading)
 }
 
 pub(super) const fn can_write(key: &KeyDesc, text: &str, raw: bool) -> bool {
@@ -234,5 +278,5 @@ pub(super) const fn can_write(key: &KeyDesc, text: &str, raw: bool) -> bool {
     }
     let mut literal = Pattern::EMPTY;
     literal.push_text(text);
-    fits(key, &literal, raw)
+    fits(key, &literal, raw, Reading::Wide)
 }

@@ -4,12 +4,13 @@ use super::{
     Verdict,
     collection::registered,
     entity::template,
-    overlap, refuse, require,
+    overlap::{self, Reading},
+    refuse, require,
     survey::{Index, Table, initial},
 };
 use crate::schema::{
-    Attribute, EntityDesc, FieldDesc, KeyDesc, PathDesc, Piece, Projected, Scalar, SchemaDesc, Side, each,
-    same, same_option,
+    Attribute, EntityDesc, FieldDesc, KeyDesc, PathDesc, Projected, Scalar, SchemaDesc, Side, each, same,
+    same_option,
 };
 
 /// DynamoDB's limit, which cannot be raised.
@@ -40,7 +41,14 @@ pub(super) const fn entity(table: &Table, entity: &EntityDesc, members: &[&Entit
     let is_default = matches!(
         (schema, entity.paths[0].partition, entity.paths[0].sort),
         (
-            SchemaDesc { partition_key: None, sort_key: None, raw: false, indexes: [], .. },
+            SchemaDesc {
+                partition_key: None,
+                sort_key: None,
+                type_attribute: Some(_),
+                raw: false,
+                indexes: [],
+                ..
+            },
             [KeyDesc { attribute: Attribute::Templated(_), .. }],
             [] | [KeyDesc { attribute: Attribute::Templated(_), .. }]
         )
@@ -96,6 +104,9 @@ const fn fits_declaration(schema: &SchemaDesc, entity: &EntityDesc, path: &PathD
             refuse!("`#[table]` names the sort key `", declared, "` for ", index_name(path), ", but `", entity.name, "` gives it no `sk`");
         }
         each!(key in *keys => {
+            if let (Attribute::TableType, None) = (key.attribute, schema.type_attribute) {
+                refuse!("`", entity.name, "::", path.name, "` is keyed by `table_type`, which needs a Type attribute: remove `untyped` from `#[table]`");
+            }
             let name = schema.key_name(entity, path, *side, key);
             if let Some(declared) = declared && !same(declared, name) {
                 refuse!("`#[table]` names the key `", declared, "` for ", index_name(path), ", but `", entity.name, "` uses `", name, "`: rename one of them");
@@ -106,11 +117,8 @@ const fn fits_declaration(schema: &SchemaDesc, entity: &EntityDesc, path: &PathD
             {
                 refuse!("`", entity.name, "::", path.name, "` would overwrite the table's key `", name, "`: write `table_pk` or `table_sk` in place of its template");
             }
-            if matches!(key.attribute, Attribute::Templated(_))
-                && same_option(schema.type_attribute, Some(name))
-                && !(matches!(key.pieces, [Piece::Literal(text)] if same(text, entity.type_name)) && entity.is_always_on(path, None))
-            {
-                refuse!("a key of `", entity.name, "` would overwrite the Type attribute `", name, "`: rename one of them in `#[table]`");
+            if matches!(key.attribute, Attribute::Templated(_)) && same_option(schema.type_attribute, Some(name)) {
+                refuse!("a key of `", entity.name, "` would overwrite the Type attribute `", name, "`: rename one of them in `#[table]`, or key an index by the Type with `table_type`");
             }
             if schema.raw {
                 require!(template(key, true));
@@ -339,7 +347,7 @@ const fn markers_are_apart(schema: &SchemaDesc, entity: &EntityDesc) -> Verdict 
                 [key] => overlap::can_write(key, unique.sort, schema.raw),
                 _ => true,
             };
-            if same_sort && overlap::can_meet(&unique.key, &primary.partition[0], schema.raw) {
+            if same_sort && overlap::can_meet(&unique.key, &primary.partition[0], schema.raw, Reading::Wide) {
                 refuse!("a marker of `unique(", unique.name, ")` can have the primary key of a `", other.name, "`: start its `key` with other text, or give it another `sk`");
             }
         });
@@ -362,12 +370,7 @@ pub(super) const fn is_apart_from(schema: &SchemaDesc, entity: &EntityDesc, othe
             "`: give one another with `#[entity(type = \"..\")]`"
         );
     }
-    let (mine, theirs) = (entity.primary(), other.primary());
-    let can_collide = match (mine.sort, theirs.sort) {
-        ([mine], [theirs]) => overlap::can_meet(mine, theirs, schema.raw),
-        _ => true,
-    } && overlap::can_meet(&mine.partition[0], &theirs.partition[0], schema.raw);
-    if can_collide && !(entity.shares_key && other.shares_key) {
+    if overlap::can_collide(schema, entity, other, Reading::Wide) {
         refuse!(
             "`",
             other.name,
