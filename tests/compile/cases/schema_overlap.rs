@@ -38,7 +38,8 @@ entities! {
     Ticket: "USER#<id>", "<status:upper>#<text>";
     Closed: "USER#<id>", "CLOSED#<day>";
     RawOrder: "USER#<id>", "ORDER#<text:raw>";
-    Line: "USER#<id>", "ORDER#<text>#LINE#<number>";
+    Seventh: "USER#<id>", "ORDER#7";
+    Dotted: "USER#<id>", "ORDER#<text:raw>.<number>";
 }
 
 #[rustfmt::skip]
@@ -53,8 +54,8 @@ mod schemas {
     #[derive(Schema)] enum NumberAndLiteral { A(Numbered), B(Negative) }
     #[derive(Schema)] enum DateAndLiteral { A(Daily), B(Epoch) }
     #[derive(Schema)] enum EnumAndLiteral { A(Ticket), B(Closed) }
-    #[derive(Schema)] enum RawTextHoldsTheSeparator { A(RawOrder), B(Line) }
-    #[derive(Schema)] #[table(raw)] enum RawTable { A(Order), B(Line) }
+    #[derive(Schema)] enum RawTextAtTheEnd { A(RawOrder), B(Dotted) }
+    #[derive(Schema)] #[table(raw)] enum RawTable { A(Numbered), B(Seventh) }
 }
 
 fn main() {}

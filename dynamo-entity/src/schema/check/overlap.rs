@@ -3,6 +3,9 @@
 //! Each becomes a row of byte classes, and the rows are run against each other. Where that is
 //! inexact it errs towards "they can".
 
+#[cfg(test)]
+mod tests;
+
 use crate::schema::{EntityDesc, Fold, KeyDesc, KeyKind, Part, Piece, Place, SchemaDesc, each, starts_alike};
 
 /// A set of ASCII bytes. Every other byte counts as the last of them.

@@ -20,7 +20,7 @@ pub(super) struct Table {
     indexes: [Option<Index>; MAX_INDEXES],
     /// The first bytes of the Type's and the keys' attributes.
     pub initials: u128,
-    pub type_is_key: bool,
+    pub names_are_sound: bool,
     /// The first entity that expires.
     pub expiring: Option<&'static EntityDesc>,
 }
@@ -70,8 +70,13 @@ impl Print {
 
 impl<const N: usize> Survey<N> {
     pub const fn of(schema: &'static SchemaDesc) -> Self {
-        let mut table =
-            Table { schema, indexes: [None; MAX_INDEXES], initials: 0, type_is_key: false, expiring: None };
+        let mut table = Table {
+            schema,
+            indexes: [None; MAX_INDEXES],
+            initials: 0,
+            names_are_sound: false,
+            expiring: None,
+        };
         let mut prints = [Print { type_hash: 0, partition: Start::ANY, sort: Start::ANY }; N];
         each!(entity, position in schema.entities => {
             prints[position] = Print::of(entity);
@@ -81,8 +86,8 @@ impl<const N: usize> Survey<N> {
         });
         if let Some(name) = schema.type_attribute {
             table.initials |= initial(name);
-            table.type_is_key = table.key_named(name).is_some();
         }
+        table.names_are_sound = table::names_are_sound(&table);
         Self { table, prints }
     }
 

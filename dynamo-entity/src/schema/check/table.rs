@@ -37,31 +37,15 @@ pub(super) const fn layout(table: &Table) -> Verdict {
 pub(super) const fn entity(table: &Table, entity: &EntityDesc, members: &[&EntityDesc]) -> Verdict {
     let schema = table.schema;
     require!(registered(schema, entity, members));
-    // With every name at its default, no two attributes clash and every index holds everything.
-    let is_default = matches!(
-        (schema, entity.paths[0].partition, entity.paths[0].sort),
-        (
-            SchemaDesc {
-                partition_key: None,
-                sort_key: None,
-                type_attribute: Some(_),
-                raw: false,
-                indexes: [],
-                ..
-            },
-            [KeyDesc { attribute: Attribute::Templated(_), .. }],
-            [] | [KeyDesc { attribute: Attribute::Templated(_), .. }]
-        )
-    );
     each!(path in entity.paths => {
-        if !is_default || table.type_is_key {
-            require!(fits_declaration(schema, entity, path));
-        }
         let Some(first) = table.index(path.index) else {
             refuse!("`", schema.name, "` has over 63 indexes: let several entities share one, with the same `on`");
         };
+        if !(table.names_are_sound && is_templated(path) && is_templated(first.1)) {
+            require!(fits_declaration(schema, entity, path));
+        }
         require!(agrees_on_index(schema, first, entity, path));
-        if !is_default || path.projection.is_some() {
+        if !matches!((schema.indexes, path.projection), ([], None)) {
             require!(is_readable(schema, entity, path));
         }
     });
@@ -78,6 +62,39 @@ pub(super) const fn entity(table: &Table, entity: &EntityDesc, members: &[&Entit
         );
     }
     Ok(())
+}
+
+const fn is_templated(path: &PathDesc) -> bool {
+    matches!(
+        (path.partition, path.sort),
+        (
+            [KeyDesc { attribute: Attribute::Templated(_), .. }],
+            [] | [KeyDesc { attribute: Attribute::Templated(_), .. }]
+        )
+    )
+}
+
+/// Whether the first entity on each index fits the declaration, and no other key is in the attribute
+/// of a template. Then any entity that agrees with those fits too.
+pub(super) const fn names_are_sound(table: &Table) -> bool {
+    let schema = table.schema;
+    each!(index, position in table.indexes() => {
+        let Some((entity, path)) = *index else { break };
+        if fits_declaration(schema, entity, path).is_err() {
+            return false;
+        }
+        each!((side, keys) in &[(Side::Partition, path.partition), (Side::Sort, path.sort)] => {
+            let [key @ KeyDesc { attribute: Attribute::Templated(_), .. }] = keys else { continue };
+            let name = schema.key_name(entity, path, *side, key);
+            each!(other, other_position in table.indexes() => {
+                let Some((other, other_path)) = *other else { break };
+                if other_position != position && schema.is_key_of(other, other_path, name) {
+                    return false;
+                }
+            });
+        });
+    });
+    !schema.raw
 }
 
 pub(super) const fn declared_index(schema: &SchemaDesc, position: usize) -> Verdict {
