@@ -28,10 +28,14 @@ impl Reader {
 
     pub fn identify(self, item: Value<'_>) -> Identity {
         let layout = self.layout;
+        let tagged = layout.type_of(item);
+        if let Some(entity) = tagged.and_then(|tagged| layout.typed(tagged.as_text()?)) {
+            return Identity::Entity(entity);
+        }
         match (layout.marker(item), layout.identify(item, 0)) {
             (Some((_, unique)), _) => Identity::Marker(unique),
             (None, Some(entity)) => Identity::Entity(entity),
-            _ if layout.type_of(item).is_some() => Identity::Unknown("its Type is not in the schema"),
+            _ if tagged.is_some() => Identity::Unknown("its Type is not in the schema"),
             _ => Identity::Unknown("it has no Type, and its keys fit no entity"),
         }
     }
@@ -49,7 +53,7 @@ impl Reader {
         let fields = entity.desc.fields;
         let (mut stored, mut others) = (vec![None; fields.len()], Vec::new());
         for value in item.children() {
-            match entity.roles.get(value.name()) {
+            match entity.roles.of(value) {
                 // Beside an alias, the field's own attribute is the newer one.
                 Some(&Role::Field(at)) if stored[at].is_none() || value.name() == fields[at].attribute => {
                     stored[at] = Some(value);
