@@ -7,7 +7,7 @@ use aws_sdk_dynamodb::types::AttributeValue;
 use super::{Encoded, Item, Row, Value, size::check_size_by_field};
 use crate::{
     Error, Result,
-    key::{Input, Inputs, Keys, Repr, read_back, shard_of},
+    key::{Input, Inputs, Keys, Repr, Strictness, fits, read_back, shard_of},
     schema::{Attribute, EntityLayout, InputRole, Layout, Part, PathLayout, Role},
 };
 
@@ -32,11 +32,26 @@ impl Layout {
     pub(crate) fn primary_key(&self, entity: &EntityLayout, inputs: &Inputs) -> Result<Item> {
         let (keys, primary) = (self.keys(entity, inputs), entity.primary());
         let shard = shard_of(keys, primary.desc.shards)?;
-        primary
+        let values = primary
             .keys
             .iter()
-            .map(|(attribute, key)| Ok((attribute.name.to_owned(), keys.value(attribute, key, shard)?)))
-            .collect()
+            .map(|(attribute, key)| Ok((attribute.name.to_owned(), keys.value(attribute, key, shard)?)));
+        let key: Item = values.collect::<Result<_>>()?;
+        let has_it = |rival: &&EntityLayout| {
+            rival.primary().keys.iter().all(|(attribute, template)| {
+                key[attribute.name]
+                    .as_s()
+                    .ok()
+                    .is_none_or(|text| fits(template, text, self.schema.raw, Strictness::Exact))
+            })
+        };
+        match entity.rivals.iter().map(|rival| &self.entities[*rival]).find(has_it) {
+            Some(rival) => Err(Error::invalid_field(
+                entity.field_that_reaches(rival),
+                format_args!("is raw, and with this value the key would be that of a `{}`", rival.desc.name),
+            )),
+            None => Ok(key),
+        }
     }
 
     /// The attributes that every item of `entity` has, whatever its fields.

@@ -180,10 +180,6 @@ impl<T> Codec<T> {
         (self.encode)(&value?).ok()
     }
 
-    pub const fn position(&self) -> usize {
-        self.desc.position
-    }
-
     /// The value of a field that is a key attribute itself.
     pub fn key_value(&self, value: &T) -> Result<KeyValue> {
         Ok(KeyValue(crate::key::Repr::Stored(self.operand(value)?)))

@@ -8,7 +8,8 @@ use serde::{Serialize, ser};
 
 use super::{Fault, Item, Number};
 
-const MAX_DEPTH: u8 = 32;
+/// Lists and maps within one another. The value inside the last is DynamoDB's 32nd level.
+const MAX_DEPTH: u8 = 31;
 
 type Outcome<T = AttributeValue> = Result<T, Fault>;
 

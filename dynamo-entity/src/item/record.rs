@@ -37,6 +37,12 @@ pub trait Entity: Single<Entity = Self> {
 
     #[doc(hidden)]
     fn encode(&self) -> Result<Encoded>;
+
+    /// At least the fields of the primary key, and the version.
+    #[doc(hidden)]
+    fn encode_key(&self) -> Result<Encoded> {
+        self.encode()
+    }
 }
 
 /// Some of an entity's fields, read without the rest. Derive it.

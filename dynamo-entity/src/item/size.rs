@@ -25,9 +25,15 @@ pub(crate) fn value_size(value: &AttributeValue) -> usize {
     }
 }
 
+/// Digits are packed in pairs on each side of the point, and a sign takes a byte.
 fn number_size(digits: &str) -> usize {
-    let significant = digits.trim_matches(['0', '-', '.']).bytes().filter(u8::is_ascii_digit).count();
-    significant.div_ceil(2) + 1
+    let unsigned = digits.trim_start_matches(['-', '+', '0']);
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+    let pairs = match (whole, fraction.trim_end_matches('0')) {
+        (only, "") | ("", only) => only.trim_matches('0').len().div_ceil(2),
+        (whole, fraction) => whole.len().div_ceil(2) + fraction.len().div_ceil(2),
+    };
+    pairs + 1 + usize::from(pairs > 0 && digits.starts_with('-'))
 }
 
 /// At least the bytes that `item` takes as JSON in a request.

@@ -154,13 +154,12 @@ pub(super) fn folded<'a>(place: &Place, text: &'a str) -> Cow<'a, str> {
 
 fn write_text(place: &Place, text: &str, out: &mut String) -> Result<()> {
     let start = out.len();
-    for character in text.chars() {
-        if character.is_ascii() && place.escapes(character as u8) {
-            let _ = write!(out, "${:02X}", character as u8);
-        } else {
-            out.push(character);
-        }
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(|byte| byte <= b'$' && place.escapes(byte)) {
+        let _ = write!(out, "{}${:02X}", &rest[..at], rest.as_bytes()[at]);
+        rest = &rest[at + 1..];
     }
+    out.push_str(rest);
     match place.separator() {
         Some(separator) if out[start..].contains(separator) => {
             let problem = format_args!("holds `{separator}`, which ends it in a raw key");
@@ -196,8 +195,11 @@ fn write_digits(place: &Place, number: u128, complement: bool, out: &mut String)
 
 /// With `complement`, each digit d becomes 9 - d, which reverses the order and undoes itself.
 pub(super) fn push_digits(text: &str, complement: bool, out: &mut String) {
+    if !complement {
+        return out.push_str(text);
+    }
     out.extend(text.chars().map(|character| match character {
-        '0'..='9' if complement => char::from(b'9' - character as u8 + b'0'),
+        '0'..='9' => char::from(b'9' - character as u8 + b'0'),
         _ => character,
     }));
 }
