@@ -7,7 +7,11 @@
 mod model;
 
 use aws_sdk_dynamodb::types::AttributeValue;
-use dynamo_entity::{Item, Result, prelude::*};
+use dynamo_entity::{
+    Item, Result,
+    admin::{self, FindingKind, ScanOptions},
+    prelude::*,
+};
 use jiff::civil::date;
 use model::*;
 use serde_json::Value;
@@ -25,8 +29,12 @@ fn text(text: &str) -> AttributeValue {
     AttributeValue::S(text.to_owned())
 }
 
-fn is_unindexed_stock(item: &Item) -> bool {
-    item["PK"] == text("p#99887") && item["SK"] == text("w#12376")
+/// One stock item lacks its keys for GSI2.
+fn mended_items() -> Vec<Item> {
+    let mut items = items();
+    let stock = items.iter_mut().find(|item| item["PK"] == text("p#99887") && item["SK"] == text("w#12376"));
+    stock.unwrap().extend([("GSI2-PK".to_owned(), text("w#12376")), ("GSI2-SK".to_owned(), text("p#99887"))]);
+    items
 }
 
 fn each<T>(items: Vec<T>, field: fn(T) -> String) -> Vec<String> {
@@ -36,14 +44,11 @@ fn each<T>(items: Vec<T>, field: fn(T) -> String) -> Vec<String> {
 #[tokio::test]
 #[ignore = "needs ONLINE_SHOP_JSON"]
 async fn every_item_reads_and_is_written_back_the_same() -> Result<()> {
-    let mut expected = items();
-    let mended = expected.iter_mut().find(|item| is_unindexed_stock(item)).unwrap();
-    mended.extend([("GSI2-PK".to_owned(), text("w#12376")), ("GSI2-SK".to_owned(), text("p#99887"))]);
     let written = rewritten!(
         OnlineShop { Customer, Product, Warehouse, Stock, Order, Line, Invoice, Shipment, ShipmentLine },
         &items()
     );
-    assert_same_items(written, &expected);
+    assert_same_items(written, &mended_items());
     Ok(())
 }
 
@@ -128,5 +133,22 @@ async fn setting_a_field_that_lives_in_index_keys_rewrites_both_indexes() -> Res
         expected.iter_mut().find(|item| item.get("GSI1-SK") == Some(&text("2020-06-21T19:20:00"))).unwrap();
     moved.extend(["GSI1-SK", "GSI2-SK"].map(|key| (key.to_owned(), text("2020-07-01T08:00:00"))));
     assert_same_items(table.raw_items().await, &expected);
+    Ok(())
+}
+
+#[tokio::test]
+#[ignore = "needs ONLINE_SHOP_JSON"]
+async fn an_audit_finds_the_stock_with_no_index_keys_and_a_backfill_mends_it() -> Result<()> {
+    let table = loaded::<OnlineShop>(&items()).await;
+
+    let report = admin::audit(&table, ScanOptions::default()).await?;
+
+    let [finding] = &report.findings[..] else { panic!("{report}") };
+    assert_eq!((finding.kind, finding.count), (FindingKind::MissingIndexKey, 1));
+    let example = &finding.examples[0];
+    assert_eq!(serde_json::to_value(&example.key).unwrap(), serde_json::json!(["p#99887", "w#12376"]));
+    assert_eq!(example.differences.keys().collect::<Vec<_>>(), ["GSI2-PK", "GSI2-SK"]);
+    admin::backfill(&table, ScanOptions::default()).apply().run().await?;
+    assert_same_items(table.raw_items().await, &mended_items());
     Ok(())
 }
