@@ -93,6 +93,9 @@ async fn an_unreadable_key_that_may_be_a_fields_only_copy_is_never_removed() {
     let report = assert_backfills(&note, &[(IrreplaceableKey, 1)], &note).await;
     assert!(report.to_string().contains("the only copy of `topic`"), "{report}");
 
+    let in_another_index = [note[0].clone().without(GSI1).with("RanksPK", text("TOPIC#chess"))];
+    assert_backfills(&in_another_index, &[(IrreplaceableKey, 1)], &in_another_index).await;
+
     let untyped = stored(&member("ann")).without(&["Type", "team"]).with("GSI1PK", text("SQUAD#red"));
     assert_ann(untyped.clone(), &[(IrreplaceableKey, 1)], untyped).await;
 }
@@ -143,4 +146,42 @@ async fn expired_items_and_markers_are_no_faults() {
 async fn counts_are_exact_and_examples_are_few() {
     let report = audit(&*club(unindexed_scores(25)).await).await;
     assert_eq!((report.count(MissingIndexKey), report.findings[0].examples.len()), (25, 10));
+}
+
+#[tokio::test]
+async fn any_mix_of_repairable_damage_is_undone() {
+    let mut random = fastrand::Rng::with_seed(6);
+    let (mut sound, mut damaged) = (Vec::new(), Vec::new());
+    for id in (0..40).map(|id| format!("a #${id}")) {
+        let email = format!("m{}", sound.len());
+        let team = random.bool().then(|| "red".to_owned());
+        let items = [
+            stored(&Member { email: format!("{email}@example.com"), team, ..member(&id) }),
+            stored(&score(&id, random.u32(..))),
+        ];
+        let marker = marker(&email, "").with("OwnerPK", items[0]["PK"].clone());
+        damaged.extend(match random.u8(..4) {
+            0 => None,
+            1 => Some(marker.clone().without(&["OwnerPK", "OwnerSK"])),
+            2 => Some(marker.clone().with("OwnerPK", text("MEMBER#gone"))),
+            _ => Some(marker.clone()),
+        });
+        for mut item in items.clone() {
+            for name in ["Type", "format", "GSI1PK", "GSI1SK", "RanksPK"] {
+                match random.u8(..4) {
+                    0 => drop(item.remove(name)),
+                    1 if name.ends_with('K') && item.contains_key("Type") => {
+                        drop(item.insert(name.into(), text("OLD")))
+                    }
+                    _ => {}
+                }
+            }
+            damaged.push(item);
+        }
+        sound.extend(items.into_iter().chain([marker]));
+    }
+    let table = club(damaged).await;
+    let report = apply(&table).await;
+    assert!(report.is_clean() && report.repairs.len() >= 8, "{report}");
+    assert_holds(&table, sound).await;
 }

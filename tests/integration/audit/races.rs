@@ -173,3 +173,15 @@ async fn a_refused_item_is_a_finding_but_a_refused_job_is_an_error() {
         admin::backfill(&refusing("AccessDeniedException"), ScanOptions::default()).apply().run().await;
     assert_eq!(denied.unwrap_err().kind(), ErrorKind::Service);
 }
+
+#[tokio::test]
+async fn an_item_that_keeps_changing_is_reported_and_holds_up_no_other() {
+    let table = club(unindexed_scores(2)).await;
+    let (busy, _) = table.faulty(|request| match request.body["Key"]["PK"]["S"].as_str() {
+        Some("MEMBER#0") => Fault::error(400, "ConditionalCheckFailedException", json!({})),
+        _ => Fault::None,
+    });
+    let report = apply(&busy).await;
+    assert_eq!(counts(&report.repairs), [(MissingIndexKey, 1)]);
+    assert_eq!(counts(&report.unresolved), [(Contended, 1)]);
+}

@@ -7,12 +7,12 @@ use time::UtcDateTime;
 
 use super::finding::{Fault, Finding, FindingKind as Kind, StoredText};
 use crate::{
-    Item, Result,
+    ErrorKind, Item, Result,
     expr::{Test, equal},
     item::{Encoded, Tape, Value, check_size},
     key::{Strictness, fits},
     plan::write::{Marker, Planner},
-    schema::{EntityLayout, Form, Layout, Role},
+    schema::{EntityLayout, FieldDesc, Form, Layout, Role, UniqueDesc},
 };
 
 /// Top-level attributes with their new values; `None` removes one.
@@ -78,7 +78,7 @@ impl Comparison {
                     }
                     this.fields = Some(fields);
                 }
-                Err(error) if error.kind() == crate::ErrorKind::Decode => {
+                Err(error) if error.kind() == ErrorKind::Decode => {
                     this.faults.push(Fault::because(Kind::Undecodable, error));
                 }
                 Err(error) => this.faults.push(Fault::because(Kind::Unwritable, error)),
@@ -113,7 +113,7 @@ impl Comparison {
         }
         let expected = layout.assemble(entity, fields.clone())?;
         let reserved = entity.roles.iter().filter(|(_, role)| matches!(role, Role::Reserved));
-        for name in reserved.map(|(name, _)| *name).chain(self.own_index_keys(entity)) {
+        for name in reserved.map(|(name, _)| *name).chain(self.own_index_keys(entity, &expected)) {
             if !same(self.stored.get(name), expected.get(name)) {
                 self.writes.insert(name, expected.get(name).cloned());
             }
@@ -142,9 +142,10 @@ impl Comparison {
 
     /// Fields that are index keys themselves, and that a default, an alias or another key stands in
     /// for. A stored one is the user's data, and stays, unless it is an instant that would sort wrongly.
-    fn own_index_keys(&self, entity: &'static EntityLayout) -> Vec<&'static str> {
-        let inputs =
-            entity.paths[1..].iter().flat_map(|path| &path.keys).filter_map(|(_, key)| key.own_input());
+    fn own_index_keys(&self, entity: &'static EntityLayout, expected: &Item) -> Vec<&'static str> {
+        let entries = entity.paths[1..].iter().map(|path| &path.keys);
+        let entered = entries.filter(|keys| keys.iter().all(|(key, _)| expected.contains_key(key.name)));
+        let inputs = entered.flatten().filter_map(|(_, key)| key.own_input());
         let fields = inputs.map(|input| &entity.desc.fields[entity.desc.inputs[input].field]);
         fields
             .filter(|field| !self.stored.contains_key(field.attribute) || field.form == Form::Instant)
@@ -168,8 +169,7 @@ impl Comparison {
             if changes && !field.key_only {
                 // It was read from an index key, as only an item with no Type is.
                 self.writes.insert(field.attribute, value.cloned());
-            } else if let Some(home) = self.endangered_home(entity, field.position, changes, value.is_none())
-            {
+            } else if let Some(home) = self.endangered_home(entity, field, changes, value.is_none()) {
                 let cause =
                     format_args!("it may hold the only copy of `{}`, which would be lost", field.name);
                 return Ok(Some(Fault::because(Kind::IrreplaceableKey, cause).at(
@@ -182,29 +182,36 @@ impl Comparison {
         check_size(&self.repaired()).map(|()| None)
     }
 
-    /// An index key that the writes would replace, though `field` would change by it, or reads as
-    /// `None` only because no template can parse that key.
+    /// An index key that the writes would replace, though `field` would change by it, or has no
+    /// value perhaps only because that key was written from an older template.
     fn endangered_home(
         &self,
         entity: &'static EntityLayout,
-        field: usize,
+        field: &FieldDesc,
         changes: bool,
         is_none: bool,
     ) -> Option<&'static str> {
-        let is_untyped = self.layout.schema.type_attribute.is_none_or(|name| self.writes.contains_key(name));
-        let is_read_from_keys = entity.desc.fields[field].key_only || is_untyped;
+        let (layout, desc) = (self.layout, entity.desc);
+        let homes: Vec<_> = self.planner(entity).homes(&self.stored, field.position).collect();
+        let is_in_primary_key =
+            desc.input_of(field.position).is_some_and(|input| desc.primary().holds(input, false));
+        let is_lacking =
+            is_none || !is_in_primary_key && homes.iter().all(|home| !self.stored.contains_key(*home));
+        let is_untyped = layout.schema.type_attribute.is_none_or(|name| self.writes.contains_key(name));
         let is_unreadable = |name: &str| {
-            let text = self.stored.get(name).and_then(|value| value.as_s().ok());
             let mut templates = entity.paths.iter().flat_map(|path| path.templated());
-            text.is_some_and(|text| {
+            self.stored.get(name).and_then(|value| value.as_s().ok()).is_some_and(|text| {
                 !templates.any(|(attribute, key)| {
-                    attribute.name == name && fits(key, text, self.layout.schema.raw, Strictness::Exact)
+                    attribute.name == name && fits(key, text, layout.schema.raw, Strictness::Exact)
                 })
             })
         };
-        let mut replaced =
-            self.planner(entity).homes(&self.stored, field).filter(|name| self.writes.contains_key(name));
-        replaced.find(|name| changes || is_none && is_read_from_keys && is_unreadable(name))
+        let replaced = self.writes.keys().copied();
+        replaced.filter(|name| layout.indexes.iter().any(|index| index.has_key(name))).find(|name| {
+            // A key-only field may have lived in any index.
+            let may_hold_it = field.key_only || is_untyped && homes.contains(name);
+            changes && homes.contains(name) || is_lacking && may_hold_it && is_unreadable(name)
+        })
     }
 
     fn repaired(&self) -> Item {
@@ -236,7 +243,7 @@ impl Comparison {
                 let inputs = entity.desc.inputs.iter();
                 names.extend(inputs.flat_map(|input| self.planner(entity).homes(&self.stored, input.field)));
             }
-            None => names.extend(crate::schema::UniqueDesc::OWNER_ATTRIBUTES),
+            None => names.extend(UniqueDesc::OWNER_ATTRIBUTES),
         }
         names.retain(|name| !layout.table().has_key(name));
         Test::ItemExists.and(Planner::unchanged(&self.stored, names))
