@@ -17,8 +17,8 @@ mod scan_options;
 mod shape;
 
 pub use audit::{
-    AuditReport, Bucket, Difference, EntityStats, Example, Finding, FindingKind, PartitionStats, SampleRow,
-    Sizes, StoredText, Units, audit,
+    AuditReport, Bucket, Difference, EntityStats, Example, Finding, FindingKind, PartitionStats, Portion,
+    SampleRow, Sizes, StoredText, Units, audit,
 };
 pub use backfill::{Backfill, BackfillReport, backfill};
 pub use cli::{Exit, main, run};

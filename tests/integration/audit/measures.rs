@@ -58,6 +58,7 @@ async fn the_largest_partitions_are_exact_however_the_scan_is_cut() {
         let [mixed, plain] = &report.sample_partitions[..] else { panic!("{report}") };
         let entities: Vec<_> = mixed.rows.iter().map(|row| row.entity).collect();
         assert_eq!((mixed.key.as_str(), entities), ("MEMBER#m03", vec!["Note", "Note", "Note", "Score"]));
+        assert_eq!((mixed.entities["Note"].items, mixed.entities["Note"].bytes), (3, 600));
         assert_eq!((plain.items, plain.rows.len()), (4, 3));
     }
 }

@@ -13,7 +13,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use finding::{Difference, Example, Finding, FindingKind, StoredText};
 use futures_util::{TryStreamExt, stream::FuturesUnordered};
-pub use partitions::{PartitionStats, SampleRow};
+pub use partitions::{PartitionStats, Portion, SampleRow};
 pub use report::AuditReport;
 pub use sizes::{Bucket, EntityStats, Sizes, Units};
 

@@ -169,10 +169,10 @@ impl Chart {
     }
 }
 
-/// Hues a golden angle apart stay distinct however many entities there are. What is no entity is grey.
+/// Steps of the golden ratio keep any number of hues apart. Red is left for faults, and grey for what is no entity.
 fn colour(entity: Option<usize>) -> String {
-    entity.map_or("hsl(220 8% 55%)".to_owned(), |position| {
-        format!("hsl({} 62% 47%)", (215 + position * 137) % 360)
+    entity.map_or("oklch(62% 0.02 260)".to_owned(), |position| {
+        format!("oklch(62% 0.15 {})", 55 + (200 + position * 111) % 290)
     })
 }
 

@@ -24,10 +24,20 @@ pub struct PartitionStats {
     pub items: u64,
     /// Their size.
     pub bytes: u64,
-    /// How many are of each entity, or are `(marker)`, `(expired)` or `(unknown)`.
-    pub entities: BTreeMap<&'static str, u64>,
+    /// What each entity takes of it, and what is `(marker)`, `(expired)` or `(unknown)`.
+    pub entities: BTreeMap<&'static str, Portion>,
     /// The first few of each of those, in the order of their sort keys.
     pub rows: Vec<SampleRow>,
+}
+
+/// One entity's part of a partition.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Portion {
+    /// How many items.
+    pub items: u64,
+    /// Their size.
+    pub bytes: u64,
 }
 
 /// The keys and size of one item.
@@ -54,9 +64,10 @@ impl PartitionStats {
         };
         self.items += 1;
         self.bytes += bytes as u64;
-        let count = self.entities.entry(entity).or_default();
-        *count += 1;
-        if *count <= ROWS_OF_EACH {
+        let portion = self.entities.entry(entity).or_default();
+        portion.items += 1;
+        portion.bytes += bytes as u64;
+        if portion.items <= ROWS_OF_EACH {
             let text = |name| item.stored.get(name).map(StoredText::of);
             let indexes = item.layout.indexes.iter().filter_map(|index| {
                 Some((index.name?, index.keys().map(|key| text(key.name)).collect::<Option<_>>()?))

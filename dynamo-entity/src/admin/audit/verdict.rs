@@ -48,7 +48,7 @@ pub(crate) struct Verdict {
 enum Tenure {
     Holds,
     /// With the check that it still does not.
-    Lapsed(Step),
+    Lapsed(Box<Step>),
     Unknown,
 }
 
@@ -104,7 +104,7 @@ impl<'a> Judge<'a> {
             Tenure::Lapsed(check) => {
                 self.fault(Fault::new(Kind::OrphanMarker), &check.key);
                 self.step(Step { key: marker.key(), effect: Effect::Delete, guard: marker.still_holds() });
-                self.step(check);
+                self.step(*check);
             }
         }
     }
@@ -127,7 +127,7 @@ impl<'a> Judge<'a> {
                 }
             }
         };
-        Tenure::Lapsed(Step { key, effect: Effect::Check, guard })
+        Tenure::Lapsed(Box::new(Step { key, effect: Effect::Check, guard }))
     }
 
     fn entity(&mut self) {
@@ -162,7 +162,7 @@ impl<'a> Judge<'a> {
                 let Tenure::Lapsed(check) = self.tenure(&marker) else {
                     return self.fault(about(Kind::DuplicateValue, "the marker is another item's"), &rival);
                 };
-                self.step(check);
+                self.step(*check);
                 marker.still_holds()
             }
         };
