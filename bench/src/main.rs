@@ -31,6 +31,7 @@ async fn main() -> Result {
     let mut report = Report::new(filter, profile);
     groups::reads::run(&mut report).await?;
     groups::writes::run(&mut report).await?;
+    groups::export::run(&mut report).await?;
     groups::waiting::run(&mut report).await?;
     groups::requests::run(&mut report).await?;
     groups::memory::run(&mut report)?;

@@ -11,24 +11,29 @@ use super::Value;
 pub(super) struct ShortName(u128);
 
 impl ShortName {
-    #[inline]
     pub fn of(name: &str) -> Option<Self> {
-        Self::starting(name.as_bytes(), name.len())
+        let mut bytes = [0; 16];
+        bytes.get_mut(..name.len())?.copy_from_slice(name.as_bytes());
+        Self::starting(bytes, name.len())
     }
 
-    /// The first `length` bytes of `bytes`.
+    /// The first `length` of `bytes`.
     #[inline]
-    pub fn starting(bytes: &[u8], length: usize) -> Option<Self> {
-        if length >= size_of::<u128>() {
-            return None;
-        }
-        let word = match bytes.first_chunk() {
-            Some(chunk) => u128::from_le_bytes(*chunk) & !(u128::MAX << (8 * length)),
-            None => bytes[..length].iter().rfold(0, |word, byte| word << 8 | u128::from(*byte)),
-        };
-        Some(Self(word | (length as u128) << 120))
+    pub fn starting(bytes: [u8; 16], length: usize) -> Option<Self> {
+        let (word, mask) = (u128::from_le_bytes(bytes), MASKS.get(length)?);
+        Some(Self(word & mask | (length as u128) << 120))
     }
 }
+
+/// Entry n keeps the first n bytes.
+const MASKS: [u128; 16] = {
+    let (mut masks, mut length) = ([0; 16], 1);
+    while length < masks.len() {
+        masks[length] = masks[length - 1] << 8 | 0xFF;
+        length += 1;
+    }
+    masks
+};
 
 /// A map from attribute names.
 #[derive(Debug)]
@@ -50,7 +55,7 @@ impl<T> Names<T> {
     }
 
     /// The entry for the name of `attribute`.
-    #[inline]
+    #[inline(always)]
     pub fn of(&self, attribute: Value<'_>) -> Option<&T> {
         match attribute.short_name() {
             Some(short) => self.short.get(&short),

@@ -68,7 +68,6 @@ impl Reply {
 /// A parsed reply that lacks only its text, which it takes over from the body once that is free.
 pub(crate) struct Outline {
     reply: Reply,
-    unescaped: String,
     last_key: Option<u32>,
     unprocessed: Vec<u32>,
 }
@@ -108,15 +107,14 @@ impl Outline {
             _ => Ok(parser.json.next_skip()?),
         })?;
         parser.json.finish()?;
-        Ok(Self { reply: parser.reply, unescaped: parser.texts.unescaped, last_key, unprocessed })
+        parser.reply.tape.unescaped = parser.texts.unescaped;
+        Ok(Self { reply: parser.reply, last_key, unprocessed })
     }
 
     /// `body` is what it was made [`of`](Self::of).
     pub fn fill(self, body: Vec<u8>) -> Outcome<Reply> {
-        let Self { mut reply, unescaped, last_key, unprocessed } = self;
+        let Self { mut reply, last_key, unprocessed } = self;
         reply.tape.text = String::from_utf8(body).map_err(|_| Malformed("not UTF-8"))?;
-        reply.tape.text.reserve_exact(unescaped.len());
-        reply.tape.text.push_str(&unescaped);
         reply.last_key = last_key.map(|key| reply.tape.at(key).to_item());
         reply.unprocessed = unprocessed.into_iter().map(|key| reply.tape.at(key).to_item()).collect();
         reply.scanned = reply.scanned.max(reply.items.len());
@@ -124,7 +122,7 @@ impl Outline {
     }
 }
 
-/// The tape's text is the body, followed by the strings that had escapes.
+/// Places each string: in the body, or else among those that had escapes.
 struct Texts<'a> {
     body: &'a [u8],
     unescaped: String,

@@ -51,6 +51,8 @@ pub(super) struct Node {
 pub(crate) struct Tape {
     pub(super) nodes: Vec<Node>,
     pub(super) text: String,
+    /// A reply's strings that had escapes. Their spans count on from the end of `text`.
+    pub(super) unescaped: String,
     pub(super) blobs: Vec<u8>,
 }
 
@@ -70,7 +72,7 @@ impl Tape {
     /// Guesses the size of `count` items like `item`, to save growing step by step.
     pub(super) fn with_room_for(item: &Item, count: usize) -> Self {
         let nodes = 2 * item.len() * count;
-        Self { nodes: Vec::with_capacity(nodes), text: String::with_capacity(24 * nodes), blobs: Vec::new() }
+        Self { nodes: Vec::with_capacity(nodes), text: String::with_capacity(24 * nodes), ..Self::default() }
     }
 
     /// Becomes the tape of `value`, in the memory that it has and that `value` brings.
@@ -113,6 +115,11 @@ impl Tape {
     pub(super) fn close(&mut self, position: u32, children: usize) -> u32 {
         self.nodes[position as usize].content = Span { start: children as u32, end: self.nodes.len() as u32 };
         position
+    }
+
+    #[cold]
+    fn unescaped_at(&self, span: Span) -> &str {
+        &self.unescaped[span.start as usize - self.text.len()..span.end as usize - self.text.len()]
     }
 
     fn copy_text(&mut self, text: &str) -> Span {
@@ -194,7 +201,10 @@ impl<'a> Value<'a> {
 
     #[inline]
     fn slice(self, span: Span) -> &'a str {
-        &self.tape.text[span.start as usize..span.end as usize]
+        self.tape
+            .text
+            .get(span.start as usize..span.end as usize)
+            .unwrap_or_else(|| self.tape.unescaped_at(span))
     }
 
     /// Its key in the map that holds it.
@@ -206,7 +216,10 @@ impl<'a> Value<'a> {
     #[inline]
     pub(super) fn short_name(self) -> Option<ShortName> {
         let Span { start, end } = self.node().name;
-        ShortName::starting(&self.tape.text.as_bytes()[start as usize..], (end - start) as usize)
+        match self.tape.text.as_bytes().get(start as usize..).and_then(<[u8]>::first_chunk) {
+            Some(bytes) => ShortName::starting(*bytes, (end - start) as usize),
+            None => ShortName::of(self.name()),
+        }
     }
 
     /// For text and numbers.
@@ -237,10 +250,14 @@ impl<'a> Value<'a> {
     }
 
     pub(crate) fn get(self, name: &str) -> Option<Self> {
-        match ShortName::of(name) {
-            None => self.children().find(|child| child.name() == name),
-            short => self.children().find(|child| child.short_name() == short),
-        }
+        // One branch on the length and the first byte together, which seldom match by chance.
+        let (text, first) = (self.tape.text.as_bytes(), name.bytes().next());
+        self.children().find(|child| {
+            let Span { start, end } = child.node().name;
+            let may_start_so =
+                text.get(start as usize).is_none_or(|initial| first.is_none_or(|first| first == *initial));
+            ((end - start) as usize == name.len()) & may_start_so && child.name() == name
+        })
     }
 
     pub(crate) fn to_item(self) -> Item {
