@@ -160,7 +160,7 @@ impl Sample for Order {
             status: Status::Active,
             cents: lines.iter().map(|line| line.cents * u64::from(line.quantity)).sum(),
             placed_at: Timestamp::constant(1_767_225_600 + i64::from(n) * 864, nanoseconds),
-            note: words(random, 90),
+            note: words(random, 145),
             address: Address {
                 street: format!("{} Harbour Street", random.u32(1..300)),
                 city: "Portsmouth".to_owned(),

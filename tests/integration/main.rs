@@ -9,6 +9,7 @@ mod items;
 mod keys;
 mod overview;
 mod reads;
+mod replies;
 mod streams;
 mod support;
 mod writes;
