@@ -39,19 +39,16 @@ const MASKS: [u128; 16] = {
 #[derive(Debug)]
 pub(crate) struct Names<T> {
     short: FxHashMap<ShortName, T>,
-    long: FxHashMap<&'static str, T>,
+    all: FxHashMap<&'static str, T>,
 }
 
 impl<T> Names<T> {
-    pub fn insert(&mut self, name: &'static str, value: T) {
-        match ShortName::of(name) {
-            Some(short) => self.short.insert(short, value),
-            None => self.long.insert(name, value),
-        };
+    pub fn get(&self, name: &str) -> Option<&T> {
+        self.all.get(name)
     }
 
-    pub fn get(&self, name: &str) -> Option<&T> {
-        ShortName::of(name).map_or_else(|| self.long.get(name), |short| self.short.get(&short))
+    pub fn iter(&self) -> impl Iterator<Item = (&&'static str, &T)> {
+        self.all.iter()
     }
 
     /// The entry for the name of `attribute`.
@@ -59,15 +56,15 @@ impl<T> Names<T> {
     pub fn of(&self, attribute: Value<'_>) -> Option<&T> {
         match attribute.short_name() {
             Some(short) => self.short.get(&short),
-            None => self.long.get(attribute.name()),
+            None => self.get(attribute.name()),
         }
     }
 }
 
-impl<T> FromIterator<(&'static str, T)> for Names<T> {
+impl<T: Copy> FromIterator<(&'static str, T)> for Names<T> {
     fn from_iter<I: IntoIterator<Item = (&'static str, T)>>(entries: I) -> Self {
-        let mut names = Self { short: FxHashMap::default(), long: FxHashMap::default() };
-        entries.into_iter().for_each(|(name, value)| names.insert(name, value));
-        names
+        let all: FxHashMap<_, _> = entries.into_iter().collect();
+        let short = all.iter().filter_map(|(name, value)| Some((ShortName::of(name)?, *value))).collect();
+        Self { short, all }
     }
 }

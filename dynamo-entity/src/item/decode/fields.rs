@@ -66,7 +66,7 @@ impl<'a> Fields<'a> {
         let Row { item, entity, .. } = *self.row;
         self.places.further.resize(entity.desc.fields.len().saturating_sub(INLINE), 0);
         for attribute in item.children() {
-            match entity.roles.get(attribute.name()) {
+            match entity.roles.of(attribute) {
                 Some(&Role::Field(field)) => {
                     let place = self.places.of(field);
                     // Beside an alias, the field's own attribute is the newer one.
@@ -116,7 +116,7 @@ impl<'a> Fields<'a> {
         }
         let roles = &self.row.entity.roles;
         let unknown =
-            self.unknown.as_mut().and_then(|rest| rest.find(|value| roles.get(value.name()).is_none()));
+            self.unknown.as_mut().and_then(|rest| rest.find(|value| roles.of(*value).is_none()));
         self.pending = unknown.map(|value| Pending { field: None, value: Some(value) });
         Ok(unknown.map(Value::name))
     }
