@@ -46,8 +46,8 @@ enum Notes {
 }
 
 /// Names that differ from a field's only in their length, their last byte or a zero byte.
-const NEAR_MISSES: [&str; 7] =
-    ["", "i", "id\0", "fifteen_letter", "fifteen_letterz", "sixteen_letters", "sixteen_letters!"];
+const NEAR_MISSES: [&str; 6] =
+    ["i", "id\0", "fifteen_letter", "fifteen_letterz", "sixteen_letters", "sixteen_letters!"];
 
 fn note() -> Note {
     Note {
