@@ -39,6 +39,11 @@ impl Action {
         matches!(self.change, Change::Set(_) | Change::Remove)
     }
 
+    /// Whether DynamoDB has no way to make it: a set inside a field is stored as a list.
+    pub fn needs_item(&self) -> bool {
+        matches!(&self.change, Change::Insert(members) | Change::Discard(members) if members.is_l())
+    }
+
     /// Whether making it twice leaves what making it once does.
     pub fn is_repeatable(&self) -> bool {
         !matches!(self.change, Change::Add { .. } | Change::Bump { .. } | Change::Append(_))
@@ -63,7 +68,7 @@ impl Action {
         let here = || self.path.clone();
         let or_absent = |test: Test, allowed| if allowed { test.or(Test::absent(here())) } else { test };
         let reachable = match (self.path.steps.last(), self.path.parent()) {
-            (Some(Step::Name(_)), Some(parent)) => Test::has_type(parent, "M"),
+            (Some(Step::Name(_) | Step::Key(_)), Some(parent)) => Test::has_type(parent, "M"),
             (Some(Step::Index(_)), _) => Test::Exists(here()),
             _ => Test::TRUE,
         };

@@ -2,47 +2,57 @@
 
 use aws_sdk_dynamodb::types::AttributeValue;
 
-use super::{Action, Change, Step};
+use super::{Action, Change, Step, equal};
 use crate::item::{Item, Number, compare, into_set};
 
 /// What keeps an item from taking a change. It reads on from the field's name.
 type Obstacle = &'static str;
 
-const NO_SUCH_PLACE: Obstacle = "has no such place: the struct, map or list element on its path is absent";
+const NO_SUCH_PLACE: Obstacle = "has no such place: the struct or list element on its path is absent";
 const OTHER_TYPE: Obstacle = "is stored as another type than the change needs";
 
 impl Action {
     pub fn apply(&self, item: &mut Item) -> Result<(), Obstacle> {
-        let name = &self.path.attribute;
-        let Some((last, steps)) = self.path.steps.split_last() else {
-            return self.change.apply_to_entry(item, name);
-        };
-        let parent = steps.iter().fold(item.get_mut(&**name), |value, step| match (value?, step) {
-            (AttributeValue::M(entries), Step::Name(name)) => entries.get_mut(&**name),
-            (AttributeValue::L(elements), Step::Index(index)) => elements.get_mut(*index),
-            _ => None,
-        });
-        match (parent, last) {
-            (Some(AttributeValue::M(entries)), Step::Name(name)) => self.change.apply_to_entry(entries, name),
-            (Some(AttributeValue::L(elements)), &Step::Index(index)) if index < elements.len() => {
-                let changed = self.change.result(Some(elements.remove(index)))?;
-                elements.splice(index..index, changed);
-                Ok(())
-            }
-            _ if matches!(self.change, Change::Remove) => Ok(()),
-            _ => Err(NO_SUCH_PLACE),
-        }
+        self.change.apply_to_entry(item, &self.path.attribute, &self.path.steps)
     }
 }
 
 impl Change {
-    fn apply_to_entry(&self, entries: &mut Item, name: &str) -> Result<(), Obstacle> {
-        let changed = self.result(entries.remove(name))?;
+    fn apply_to_entry(&self, entries: &mut Item, name: &str, steps: &[Step]) -> Result<(), Obstacle> {
+        let changed = self.within(entries.remove(name), steps)?;
         entries.extend(changed.map(|value| (name.to_owned(), value)));
         Ok(())
     }
 
+    /// `outer` with the change made at the end of `steps`.
+    fn within(
+        &self,
+        mut outer: Option<AttributeValue>,
+        steps: &[Step],
+    ) -> Result<Option<AttributeValue>, Obstacle> {
+        let Some((step, rest)) = steps.split_first() else { return self.result(outer) };
+        match (&mut outer, step) {
+            (Some(AttributeValue::M(entries)), Step::Name(name) | Step::Key(name)) => {
+                self.apply_to_entry(entries, name, rest)?
+            }
+            (Some(AttributeValue::L(elements)), &Step::Index(index)) if index < elements.len() => {
+                let changed = self.within(Some(elements.remove(index)), rest)?;
+                elements.splice(index..index, changed);
+            }
+            _ if matches!(self, Self::Remove | Self::Discard(_)) => {}
+            // A map that is `None`, or is skipped while empty, starts with its first entry.
+            (None | Some(AttributeValue::Null(_)), Step::Key(_)) => {
+                return self.within(Some(AttributeValue::M(Item::new())), steps);
+            }
+            _ => return Err(NO_SUCH_PLACE),
+        }
+        Ok(outer)
+    }
+
     fn result(&self, old: Option<AttributeValue>) -> Result<Option<AttributeValue>, Obstacle> {
+        if matches!(self, Self::Discard(_)) && old.as_ref().is_none_or(AttributeValue::is_null) {
+            return Ok(old);
+        }
         let old = old.filter(|old| !old.is_null());
         Ok(match self {
             Self::Set(value) => Some(value.clone()),
@@ -57,6 +67,20 @@ impl Change {
                 AttributeValue::L(elements) => Some(AttributeValue::L([elements, more.clone()].concat())),
                 _ => return Err(OTHER_TYPE),
             },
+            Self::Insert(AttributeValue::L(more)) => {
+                let mut all = members(old)?;
+                for member in more {
+                    if !all.iter().any(|known| equal(known, member)) {
+                        all.push(member.clone());
+                    }
+                }
+                Some(AttributeValue::L(all))
+            }
+            Self::Discard(AttributeValue::L(unwanted)) => {
+                let mut kept = members(old)?;
+                kept.retain(|member| !unwanted.iter().any(|unwanted| equal(unwanted, member)));
+                Some(AttributeValue::L(kept))
+            }
             Self::Insert(more) => Some(into_set([members(old)?, members(Some(more.clone()))?].concat())),
             Self::Discard(unwanted) => {
                 let (mut kept, mut unwanted) = (members(old)?, members(Some(unwanted.clone()))?);

@@ -42,7 +42,7 @@ impl Test {
 impl Path {
     fn find<'a>(&self, item: &'a Item) -> Option<&'a AttributeValue> {
         self.steps.iter().try_fold(item.get(&*self.attribute)?, |value, step| match step {
-            Step::Name(name) => value.as_m().ok()?.get(&**name),
+            Step::Name(name) | Step::Key(name) => value.as_m().ok()?.get(&**name),
             Step::Index(index) => value.as_l().ok()?.get(*index),
         })
     }

@@ -68,7 +68,7 @@ impl<E, T, R: Role> Field<E, T, R> {
     {
         let key =
             to_value(&key.into_value()).and_then(key_text).map_err(|fault| fault.in_field(self.root().name));
-        self.entry(key.map(|key| Step::Name(key.into())))
+        self.entry(key.map(|key| Step::Key(key.into())))
     }
 
     /// The element of a list. It is an `Option`, as the list may be shorter.

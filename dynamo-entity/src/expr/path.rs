@@ -4,7 +4,10 @@ use std::borrow::Cow;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Step {
+    /// A field of a struct.
     Name(Cow<'static, str>),
+    /// An entry of a map.
+    Key(Cow<'static, str>),
     Index(usize),
 }
 

@@ -1,6 +1,6 @@
 //! Trees to expression text. Every name and value goes through a placeholder.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, fmt::Write};
 
 use aws_sdk_dynamodb::types::AttributeValue;
 
@@ -35,123 +35,173 @@ impl Placeholders {
         (numbered("#n", self.names), numbered(":v", self.values))
     }
 
-    fn name(&mut self, name: &str) -> String {
-        let position = self.names.iter().position(|known| known == name).unwrap_or_else(|| {
-            self.names.push(name.to_owned());
-            self.names.len() - 1
-        });
-        format!("#n{position}")
-    }
-
-    fn value(&mut self, value: AttributeValue) -> String {
-        self.values.push(value);
-        format!(":v{}", self.values.len() - 1)
-    }
-
-    fn path(&mut self, path: &Path) -> String {
-        path.steps.iter().fold(self.name(&path.attribute), |text, step| match step {
-            Step::Name(name) => format!("{text}.{}", self.name(name)),
-            Step::Index(index) => format!("{text}[{index}]"),
-        })
-    }
-
     pub fn projection(&mut self, attributes: &[&str]) -> String {
-        attributes.iter().map(|attribute| self.name(attribute)).collect::<Vec<_>>().join(", ")
+        let mut writer = Writer::new(self, "");
+        writer.separated(attributes, ", ", |writer, attribute| writer.name(attribute));
+        writer.text
     }
 
     /// `None` when the test always holds. `witness` is an attribute that every item has.
     pub fn condition(&mut self, test: Test, witness: &str) -> Result<Option<String>> {
-        match test {
-            Test::Constant(true) => Ok(None),
-            test => within_limit(self.test(test, witness, Within::Or), "condition").map(Some),
+        if test == Test::TRUE {
+            return Ok(None);
         }
-    }
-
-    fn test(&mut self, test: Test, witness: &str, within: Within) -> String {
-        let (text, binds) = match test {
-            Test::Constant(value) => {
-                let both = vec![Test::ItemExists, Test::ItemExists.negated()];
-                return self.test(if value { Test::Any(both) } else { Test::All(both) }, witness, within);
-            }
-            Test::ItemExists => return format!("attribute_exists({})", self.name(witness)),
-            Test::Exists(path) => return format!("attribute_exists({})", self.path(&path)),
-            Test::Call(function, path, value) => {
-                return format!("{function}({}, {})", self.path(&path), self.value(value));
-            }
-            Test::Not(inner) => {
-                return match *inner {
-                    Test::ItemExists => format!("attribute_not_exists({})", self.name(witness)),
-                    Test::Exists(path) => format!("attribute_not_exists({})", self.path(&path)),
-                    inner => format!("NOT {}", self.test(inner, witness, Within::Not)),
-                };
-            }
-            Test::Compare(path, operator, value) => {
-                (format!("{} {operator} {}", self.path(&path), self.value(value)), Within::And)
-            }
-            Test::Between(path, bounds) => {
-                let [low, high] = *bounds;
-                (
-                    format!("{} BETWEEN {} AND {}", self.path(&path), self.value(low), self.value(high)),
-                    Within::And,
-                )
-            }
-            Test::In(path, values) => {
-                let values: Vec<String> = values.into_iter().map(|value| self.value(value)).collect();
-                (format!("{} IN ({})", self.path(&path), values.join(", ")), Within::And)
-            }
-            Test::All(tests) => (self.joined(tests, witness, Within::And).join(" AND "), Within::And),
-            Test::Any(tests) => (self.joined(tests, witness, Within::Or).join(" OR "), Within::Or),
-        };
-        if binds < within { format!("({text})") } else { text }
-    }
-
-    fn joined(&mut self, tests: Vec<Test>, witness: &str, within: Within) -> Vec<String> {
-        tests.into_iter().map(|test| self.test(test, witness, within)).collect()
+        let mut writer = Writer::new(self, witness);
+        writer.test(test, Within::Or);
+        within_limit(writer.text, "condition").map(Some)
     }
 
     /// `None` when there is nothing to change.
-    pub fn update(&mut self, actions: Vec<Action>) -> Result<Option<String>> {
-        let mut clauses =
-            [("SET", Vec::new()), ("REMOVE", Vec::new()), ("ADD", Vec::new()), ("DELETE", Vec::new())];
-        for Action { path, change } in actions {
-            let path = self.path(&path);
-            let (clause, text) = match change {
-                Change::Set(value) => (0, format!("{path} = {}", self.value(value))),
-                Change::SetIfAbsent(value) => {
-                    (0, format!("{path} = if_not_exists({path}, {})", self.value(value)))
-                }
-                Change::Bump { from } => {
-                    let (from, one) = (
-                        self.value(AttributeValue::N(from.to_string())),
-                        self.value(AttributeValue::N("1".to_owned())),
-                    );
-                    (0, format!("{path} = if_not_exists({path}, {from}) + {one}"))
-                }
-                Change::Append(elements) => {
-                    let (empty, elements) =
-                        (self.value(AttributeValue::L(Vec::new())), self.value(AttributeValue::L(elements)));
-                    (0, format!("{path} = list_append(if_not_exists({path}, {empty}), {elements})"))
-                }
-                // Not `ADD`, which is documented for top-level attributes only.
-                Change::Add { delta, .. } => {
-                    let (zero, delta) = (
-                        self.value(AttributeValue::N("0".to_owned())),
-                        self.value(AttributeValue::N(delta.to_string())),
-                    );
-                    (0, format!("{path} = if_not_exists({path}, {zero}) + {delta}"))
-                }
-                Change::Remove => (1, path),
-                Change::Insert(members) => (2, format!("{path} {}", self.value(members))),
-                Change::Discard(members) => (3, format!("{path} {}", self.value(members))),
+    pub fn update(&mut self, mut actions: Vec<Action>) -> Result<Option<String>> {
+        actions.sort_by_key(clause);
+        let (mut writer, mut current) = (Writer::new(self, ""), None);
+        for action in actions {
+            let keyword = clause(&action).1;
+            match current.replace(keyword) {
+                Some(same) if same == keyword => writer.word(", "),
+                Some(_) => writer.word(" ").word(keyword),
+                None => writer.word(keyword),
             };
-            clauses[clause].1.push(text);
+            writer.action(action);
         }
-        let used = clauses.iter().filter(|(_, parts)| !parts.is_empty());
-        let text = used
-            .map(|(keyword, parts)| format!("{keyword} {}", parts.join(", ")))
-            .collect::<Vec<_>>()
-            .join(" ");
-        Ok(Some(within_limit(text, "update")?).filter(|text| !text.is_empty()))
+        current.map(|_| within_limit(writer.text, "update")).transpose()
+    }
+}
+
+/// The place and the keyword of the clause that `action` goes in.
+fn clause(action: &Action) -> (u8, &'static str) {
+    match action.change {
+        Change::Remove => (1, "REMOVE "),
+        Change::Insert(_) => (2, "ADD "),
+        // `ADD` is documented for top-level attributes only.
+        Change::Add { .. } if action.path.steps.is_empty() => (2, "ADD "),
+        Change::Discard(_) => (3, "DELETE "),
+        _ => (0, "SET "),
+    }
+}
+
+/// Writes one expression.
+struct Writer<'a> {
+    text: String,
+    placeholders: &'a mut Placeholders,
+    witness: &'a str,
+}
+
+impl<'a> Writer<'a> {
+    fn new(placeholders: &'a mut Placeholders, witness: &'a str) -> Self {
+        Self { text: String::with_capacity(128), placeholders, witness }
+    }
+
+    fn word(&mut self, word: &str) -> &mut Self {
+        self.text.push_str(word);
+        self
+    }
+
+    fn number(&mut self, number: usize) -> &mut Self {
+        let _ = write!(self.text, "{number}");
+        self
+    }
+
+    fn name(&mut self, name: &str) -> &mut Self {
+        let names = &mut self.placeholders.names;
+        let position = names.iter().position(|known| known == name).unwrap_or_else(|| {
+            names.push(name.to_owned());
+            names.len() - 1
+        });
+        self.word("#n").number(position)
+    }
+
+    fn value(&mut self, value: AttributeValue) -> &mut Self {
+        let position = self.placeholders.values.len();
+        self.placeholders.values.push(value);
+        self.word(":v").number(position)
+    }
+
+    fn amount(&mut self, amount: impl ToString) -> &mut Self {
+        self.value(AttributeValue::N(amount.to_string()))
+    }
+
+    fn path(&mut self, path: &Path) -> &mut Self {
+        path.steps.iter().fold(self.name(&path.attribute), |writer, step| match step {
+            Step::Name(name) | Step::Key(name) => writer.word(".").name(name),
+            Step::Index(index) => writer.word("[").number(*index).word("]"),
+        })
+    }
+
+    fn separated<T>(
+        &mut self,
+        all: impl IntoIterator<Item = T>,
+        separator: &str,
+        write: impl Fn(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
+        for (position, each) in all.into_iter().enumerate() {
+            write(self.word(if position == 0 { "" } else { separator }), each);
+        }
+        self
+    }
+
+    fn test(&mut self, test: Test, within: Within) -> &mut Self {
+        let binds = match test {
+            Test::Any(_) => Within::Or,
+            Test::All(_) | Test::Compare(..) | Test::Between(..) | Test::In(..) => Within::And,
+            _ => Within::Not,
+        };
+        if binds < within {
+            return self.word("(").test(test, Within::Or).word(")");
+        }
+        let witness = self.witness;
+        match test {
+            Test::Constant(value) => {
+                let both = vec![Test::ItemExists, Test::ItemExists.negated()];
+                self.test(if value { Test::Any(both) } else { Test::All(both) }, within)
+            }
+            Test::ItemExists => self.word("attribute_exists(").name(witness).word(")"),
+            Test::Exists(path) => self.word("attribute_exists(").path(&path).word(")"),
+            Test::Call(function, path, value) => {
+                self.word(function).word("(").path(&path).word(", ").value(value).word(")")
+            }
+            Test::Not(inner) => match *inner {
+                Test::ItemExists => self.word("attribute_not_exists(").name(witness).word(")"),
+                Test::Exists(path) => self.word("attribute_not_exists(").path(&path).word(")"),
+                inner => self.word("NOT ").test(inner, Within::Not),
+            },
+            Test::Compare(path, operator, value) => {
+                self.path(&path).word(" ").word(operator).word(" ").value(value)
+            }
+            Test::Between(path, bounds) => {
+                self.path(&path).word(" BETWEEN ").separated(*bounds, " AND ", Self::value)
+            }
+            Test::In(path, values) => {
+                self.path(&path).word(" IN (").separated(values, ", ", Self::value).word(")")
+            }
+            Test::All(tests) => self.separated(tests, " AND ", |writer, test| writer.test(test, Within::And)),
+            Test::Any(tests) => self.separated(tests, " OR ", |writer, test| writer.test(test, Within::Or)),
+        }
+    }
+
+    fn action(&mut self, Action { path, change }: Action) -> &mut Self {
+        self.path(&path);
+        match change {
+            Change::Set(value) => self.word(" = ").value(value),
+            Change::SetIfAbsent(value) => self.word(" = ").or_else(&path, value),
+            Change::Bump { from } => {
+                self.word(" = ").or_else(&path, AttributeValue::N(from.to_string())).word(" + ").amount(1)
+            }
+            Change::Append(elements) => {
+                self.word(" = list_append(").or_else(&path, AttributeValue::L(Vec::new()));
+                self.word(", ").value(AttributeValue::L(elements)).word(")")
+            }
+            Change::Add { delta, .. } if path.steps.is_empty() => self.word(" ").amount(delta),
+            Change::Add { delta, .. } => {
+                self.word(" = ").or_else(&path, AttributeValue::N("0".to_owned())).word(" + ").amount(delta)
+            }
+            Change::Remove => self,
+            Change::Insert(members) | Change::Discard(members) => self.word(" ").value(members),
+        }
+    }
+
+    fn or_else(&mut self, path: &Path, otherwise: AttributeValue) -> &mut Self {
+        self.word("if_not_exists(").path(path).word(", ").value(otherwise).word(")")
     }
 }
 

@@ -1,5 +1,7 @@
 //! Requests as plain data, one step short of the SDK's inputs.
 
+use std::sync::Arc;
+
 use crate::{Item, expr::Placeholders};
 
 /// A Query, or without a key condition a Scan.
@@ -44,7 +46,8 @@ pub(crate) struct WriteRequest {
 
 #[derive(Debug, Clone)]
 pub(crate) enum WriteAction {
-    Put(Item),
+    /// Shared, so that keeping a request to send again does not copy its item.
+    Put(Arc<Item>),
     Update(String),
     Delete,
     Check,

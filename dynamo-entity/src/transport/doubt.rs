@@ -7,6 +7,7 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
+    time::Duration,
 };
 
 use aws_sdk_dynamodb::config::Builder;
@@ -24,25 +25,60 @@ use aws_smithy_runtime_api::{
     },
 };
 use aws_smithy_types::config_bag::ConfigBag;
+use tokio::time::Instant;
 
-#[derive(Debug, Clone, Default)]
+/// DynamoDB honours a token for ten minutes. The rest is for the wait before a resend, and its journey.
+const TOKEN_LIFE: Duration = Duration::from_secs(8 * 60);
+
+/// Whether a write may be sent again after an attempt that may have been applied.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Resend {
+    Never,
+    Until(Instant),
+    Always,
+}
+
+impl Resend {
+    pub fn under_token() -> Self {
+        Self::Until(Instant::now() + TOKEN_LIFE)
+    }
+}
+
+#[derive(Debug, Clone)]
 pub(super) struct Doubt(Arc<State>);
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct State {
+    resend: Resend,
     in_flight: AtomicBool,
     unsettled: AtomicBool,
 }
 
 impl Doubt {
+    pub fn new(resend: Resend) -> Self {
+        Self(Arc::new(State { resend, in_flight: false.into(), unsettled: false.into() }))
+    }
+
     pub fn exists(&self) -> bool {
         self.0.in_flight.load(Relaxed) || self.0.unsettled.load(Relaxed)
     }
 
-    /// Unless the write is `repeatable`, the SDK then resends it only after a definite rejection.
-    pub fn watching(&self, repeatable: bool) -> Builder {
+    pub fn raise(&self) {
+        self.0.unsettled.store(true, Relaxed);
+    }
+
+    pub fn allows_resend(&self) -> bool {
+        match self.0.resend {
+            Resend::Never => !self.exists(),
+            Resend::Until(deadline) => !self.exists() || Instant::now() < deadline,
+            Resend::Always => true,
+        }
+    }
+
+    /// The settings under which the SDK reports to this, and resends only when it allows.
+    pub fn watching(&self) -> Builder {
         let config = Builder::default().interceptor(self.clone());
-        if repeatable { config } else { config.retry_classifier(self.clone()) }
+        if matches!(self.0.resend, Resend::Always) { config } else { config.retry_classifier(self.clone()) }
     }
 }
 
@@ -75,7 +111,7 @@ impl Intercept for Doubt {
             None => false,
         };
         if self.0.in_flight.swap(false, Relaxed) && !is_settled {
-            self.0.unsettled.store(true, Relaxed);
+            self.raise();
         }
         Ok(())
     }
@@ -93,7 +129,7 @@ fn was_refused(error: &(dyn Error + 'static)) -> bool {
 
 impl ClassifyRetry for Doubt {
     fn classify_retry(&self, _: &InterceptorContext) -> RetryAction {
-        if self.exists() { RetryAction::RetryForbidden } else { RetryAction::NoActionIndicated }
+        if self.allows_resend() { RetryAction::NoActionIndicated } else { RetryAction::RetryForbidden }
     }
 
     fn name(&self) -> &'static str {

@@ -1,5 +1,7 @@
 //! Single writes, transactions and batches, resent only where that is safe.
 
+use std::sync::Arc;
+
 use aws_sdk_dynamodb::{
     error::{BuildError, ProvideErrorMetadata, SdkError},
     types::{
@@ -13,13 +15,16 @@ use tracing::Instrument;
 use super::{
     Backoff, Transport,
     call::{Call, units},
-    doubt::Doubt,
+    doubt::{Doubt, Resend},
     failure::Failure,
 };
 use crate::{
     Error, ErrorKind, Item, Result,
     plan::{WriteAction, WriteRequest},
 };
+
+const CONFLICT: &str = "TransactionConflictException";
+const IN_PROGRESS: &str = "TransactionInProgressException";
 
 /// How a write ended, when it is known that nothing or everything was applied.
 pub(crate) enum Sent {
@@ -50,10 +55,13 @@ macro_rules! conditional {
 
 macro_rules! single {
     ($transport:expr, $name:literal, $request:expr, $builder:expr) => {{
-        let (call, doubt) = ($transport.call($name, None), Doubt::default());
+        let (call, doubt) = (
+            $transport.call($name, None),
+            Doubt::new(if $request.repeatable { Resend::Always } else { Resend::Never }),
+        );
         let builder =
             conditional!($transport, $request, $builder).set_return_consumed_capacity(call.capacity(false));
-        match Box::pin(builder.customize().config_override(doubt.watching($request.repeatable)).send())
+        match Box::pin(builder.customize().config_override(doubt.watching()).send())
             .instrument(call.span.clone())
             .await
         {
@@ -76,7 +84,12 @@ impl Transport {
         let client = &self.client;
         match request.action {
             WriteAction::Put(item) => {
-                single!(self, "PutItem", request, client.put_item().set_item(Some(item)))
+                single!(
+                    self,
+                    "PutItem",
+                    request,
+                    client.put_item().set_item(Some(Arc::unwrap_or_clone(item)))
+                )
             }
             WriteAction::Delete => {
                 single!(self, "DeleteItem", request, client.delete_item().set_key(Some(request.key)))
@@ -95,22 +108,23 @@ impl Transport {
 
     /// Every try has the same token, under which DynamoDB applies the transaction at most once.
     pub async fn transact(&self, requests: Vec<WriteRequest>) -> Result<Sent> {
-        let items =
-            requests.into_iter().map(|request| self.transact_item(request)).collect::<Result<Vec<_>>>()?;
         let random = || std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ());
-        let (token, doubt) = (format!("{:016x}{:016x}", random(), random()), Doubt::default());
+        let (token, doubt) =
+            (format!("{:016x}{:016x}", random(), random()), Doubt::new(Resend::under_token()));
         let (mut contended, mut throttled) = (Backoff::CONTENDED, Backoff::THROTTLED);
         loop {
+            let items =
+                requests.iter().map(|request| self.transact_item(request.clone())).collect::<Result<_>>()?;
             let call = self.call("TransactWriteItems", None);
             let request = self
                 .client
                 .transact_write_items()
-                .set_transact_items(Some(items.clone()))
+                .set_transact_items(Some(items))
                 .client_request_token(&token);
             let request = request
                 .set_return_consumed_capacity(call.capacity(false))
                 .customize()
-                .config_override(doubt.watching(true));
+                .config_override(doubt.watching());
             let error = match Box::pin(request.send()).instrument(call.span.clone()).await {
                 Ok(output) => {
                     call.wrote(units(output.consumed_capacity()));
@@ -118,13 +132,20 @@ impl Transport {
                 }
                 Err(error) => error,
             };
+            if error.code() == Some(IN_PROGRESS) {
+                doubt.raise();
+            }
             let reasons = cancellation(&error);
             let (failed, refused, cause) =
                 (reasons.failed_conditions(), reasons.refusal(), reasons.passing_cause());
             match cause {
                 _ if !failed.is_empty() && !doubt.exists() => return Ok(Sent::Rejected(failed)),
-                Some(ErrorKind::Contention) if contended.wait().await => {}
-                Some(ErrorKind::Throttled) if throttled.wait().await => {}
+                Some(ErrorKind::Contention) if doubt.allows_resend() && contended.wait().await => {}
+                Some(ErrorKind::Throttled) if doubt.allows_resend() && throttled.wait().await => {}
+                // An earlier attempt is still running, and only asking again tells how it ends.
+                None if error.code() == Some(IN_PROGRESS)
+                    && doubt.allows_resend()
+                    && throttled.wait().await => {}
                 _ => {
                     let error = call.failed(failure(error, cause), doubt.exists());
                     return match refused.filter(|_| !doubt.exists()) {
@@ -139,9 +160,10 @@ impl Transport {
     fn transact_item(&self, request: WriteRequest) -> Result<TransactWriteItem> {
         let (item, key) = (TransactWriteItem::builder(), Some(request.key));
         let item = match request.action {
-            WriteAction::Put(stored) => {
-                item.put(built(conditional!(self, request, Put::builder().set_item(Some(stored))).build())?)
-            }
+            WriteAction::Put(stored) => item.put(built(
+                conditional!(self, request, Put::builder().set_item(Some(Arc::unwrap_or_clone(stored))))
+                    .build(),
+            )?),
             WriteAction::Update(update) => item.update(built(
                 conditional!(self, request, Update::builder().set_key(key).update_expression(update)).build(),
             )?),
@@ -158,17 +180,17 @@ impl Transport {
     /// Sends unconditional puts and deletes once, and gives back those left unprocessed, with
     /// whether an attempt that went unanswered may have applied them all the same.
     pub async fn batch_write(&self, actions: Vec<BatchRequest>) -> Result<(Vec<BatchRequest>, bool)> {
-        let (call, doubt) = (self.call("BatchWriteItem", None), Doubt::default());
+        let (call, doubt) = (self.call("BatchWriteItem", None), Doubt::new(Resend::Always));
         let request = self
             .client
             .batch_write_item()
             .request_items(&self.table, actions)
             .set_return_consumed_capacity(call.capacity(false));
-        let sending = Box::pin(request.customize().config_override(doubt.watching(true)).send());
-        let output = sending
-            .instrument(call.span.clone())
-            .await
-            .map_err(|error| call.failed(error.into(), doubt.exists()))?;
+        let sending = Box::pin(request.customize().config_override(doubt.watching()).send());
+        let output = sending.instrument(call.span.clone()).await.map_err(|error| {
+            let kind = (error.code() == Some(CONFLICT)).then_some(ErrorKind::Contention);
+            call.failed(failure(error, kind), doubt.exists())
+        })?;
         call.wrote(units(output.consumed_capacity()));
         Ok((
             output.unprocessed_items.into_iter().flatten().flat_map(|(_, left)| left).collect(),
@@ -179,9 +201,9 @@ impl Transport {
     pub fn batch_action(request: WriteRequest) -> Result<BatchRequest> {
         let action = BatchRequest::builder();
         let action = match request.action {
-            WriteAction::Put(item) => {
-                action.put_request(built(PutRequest::builder().set_item(Some(item)).build())?)
-            }
+            WriteAction::Put(item) => action.put_request(built(
+                PutRequest::builder().set_item(Some(Arc::unwrap_or_clone(item))).build(),
+            )?),
             _ => action.delete_request(built(DeleteRequest::builder().set_key(Some(request.key)).build())?),
         };
         Ok(action.build())
@@ -198,7 +220,7 @@ where
     match failed {
         _ if doubt.exists() => Err(call.failed(error.into(), true)),
         Some(failed) => Ok(Sent::Rejected(vec![(0, failed.item.clone().filter(|item| !item.is_empty()))])),
-        None if error.code() == Some("TransactionConflictException") => {
+        None if error.code() == Some(CONFLICT) => {
             Ok(Sent::Conflicted(call.failed(failure(error, Some(ErrorKind::Contention)), false)))
         }
         None => Err(call.failed(error.into(), false)),

@@ -7,6 +7,7 @@ use crate::{
     Entity, Key, Result,
     expr::Test,
     item::{Encoded, KeyArgs},
+    key::Inputs,
     plan::write::{Address, Changes, Kind, Operation},
     schema::EntityDesc,
 };
@@ -19,39 +20,45 @@ use crate::{
 pub trait EntityExt: Entity {
     /// Stores it, replacing any item with its key.
     fn put(&self) -> Put<Self> {
-        Put { operation: operation(Self::DESCRIPTION, self.encode(), true, Kind::Put), marker: PhantomData }
+        Put {
+            operation: operation(Self::DESCRIPTION, self.encode(), true, |whole| {
+                (Inputs::default(), Kind::Put(whole))
+            }),
+            marker: PhantomData,
+        }
     }
 
     /// Stores it, or fails with `AlreadyExists` if an item that has not expired has its key.
     fn create(&self) -> Put<Self, Conditional> {
         Put {
-            operation: operation(Self::DESCRIPTION, self.encode(), false, Kind::Create),
+            operation: operation(Self::DESCRIPTION, self.encode(), false, |whole| {
+                (Inputs::default(), Kind::Create(whole))
+            }),
             marker: PhantomData,
         }
     }
 
     /// Like [`put`](Self::put), but keeps the stored item's attributes that this struct does not know.
     fn save(&self) -> Update<Self> {
-        let kind =
-            |encoded| Kind::Update(Changes { initial: Some(encoded), saves: true, ..Changes::default() });
-        Update::new(operation(Self::DESCRIPTION, self.encode(), true, kind))
+        Update::new(operation(Self::DESCRIPTION, self.encode(), true, |whole| starting_from(whole, true)))
     }
 
     /// Updates the item with its key. If there is none, the changes are made to this value, which is then stored.
     fn upsert(&self) -> Update<Self> {
-        let kind = |encoded| Kind::Update(Changes { initial: Some(encoded), ..Changes::default() });
-        Update::new(operation(Self::DESCRIPTION, self.encode(), false, kind))
+        Update::new(operation(Self::DESCRIPTION, self.encode(), false, |whole| starting_from(whole, false)))
     }
 
     /// Updates the item that it was loaded from.
     fn update(&self) -> Update<Self> {
-        Update::new(operation(Self::DESCRIPTION, self.encode(), true, |_| Kind::Update(Changes::default())))
+        Update::new(operation(Self::DESCRIPTION, self.encode(), true, |key| {
+            (key.inputs, Kind::Update(Changes::default()))
+        }))
     }
 
     /// Removes the item that it was loaded from.
     fn delete(&self) -> Delete<Self> {
         Delete {
-            operation: operation(Self::DESCRIPTION, self.encode(), true, |_| Kind::Delete),
+            operation: operation(Self::DESCRIPTION, self.encode(), true, |key| (key.inputs, Kind::Delete)),
             marker: PhantomData,
         }
     }
@@ -64,23 +71,21 @@ pub trait EntityExt: Entity {
 
 impl<E: Entity> EntityExt for E {}
 
+fn starting_from(whole: Encoded, saves: bool) -> (Inputs, Kind) {
+    (whole.inputs.clone(), Kind::Update(Changes { initial: Some(whole), saves, ..Changes::default() }))
+}
+
 fn operation(
     entity: &'static EntityDesc,
     encoded: Result<Encoded>,
     checks_version: bool,
-    kind: fn(Encoded) -> Kind,
+    kind: fn(Encoded) -> (Inputs, Kind),
 ) -> Result<Operation> {
     let encoded = encoded.map_err(|error| error.within(entity.name))?;
     let loaded = |attribute| {
         encoded.attributes.get(attribute).and_then(|version| version.as_n().ok()?.parse().ok()).unwrap_or(0)
     };
     let version = entity.version_attribute().filter(|_| checks_version).map(loaded);
-    let inputs = encoded.inputs.clone();
-    Ok(Operation {
-        entity,
-        address: Address::Values(inputs),
-        kind: kind(encoded),
-        condition: Test::TRUE,
-        version,
-    })
+    let (inputs, kind) = kind(encoded);
+    Ok(Operation { entity, address: Address::Values(inputs), kind, condition: Test::TRUE, version })
 }

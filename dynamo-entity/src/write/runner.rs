@@ -26,7 +26,7 @@ impl Core {
         if !operation.is_plain() {
             return Ok(self.write(vec![Ok(operation)], false).await?.pop().unwrap_or_default());
         }
-        let request = Planner::new(self.layout, &operation, self.now()).plain(operation)?;
+        let request = Planner::new(self.layout, operation.entity, self.now()).plain(operation)?;
         let mut backoff = Backoff::CONTENDED;
         loop {
             match self.transport.write(vec![request.clone()]).await? {

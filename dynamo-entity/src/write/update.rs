@@ -187,7 +187,10 @@ fn sum(
 fn of_set(members: AttributeValue, change: fn(AttributeValue) -> Change) -> Option<Option<Change>> {
     match &members {
         AttributeValue::Ss(none) if none.is_empty() => Some(None),
-        AttributeValue::Ss(_) | AttributeValue::Ns(_) | AttributeValue::Bs(_) => Some(Some(change(members))),
+        AttributeValue::L(none) if none.is_empty() => Some(None),
+        AttributeValue::Ss(_) | AttributeValue::Ns(_) | AttributeValue::Bs(_) | AttributeValue::L(_) => {
+            Some(Some(change(members)))
+        }
         _ => None,
     }
 }

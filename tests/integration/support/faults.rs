@@ -59,6 +59,27 @@ impl Fault {
         Self::Answer(status, extra.to_string())
     }
 
+    /// A cancelled transaction, with the code of each action.
+    pub fn cancel(codes: &[&str]) -> Self {
+        let reasons: Vec<Value> = codes.iter().map(|code| json!({"Code": code})).collect();
+        Self::error(400, "TransactionCanceledException", json!({"CancellationReasons": reasons}))
+    }
+
+    /// The engine gets the writes of a BatchWriteItem but for those that `is_left`, by position, which come back unprocessed.
+    pub fn unprocessed(batch: &Request, mut is_left: impl FnMut(usize) -> bool) -> Self {
+        let (table, writes) = batch.body["RequestItems"].as_object().unwrap().iter().next().unwrap();
+        let (mut left, mut sent) = (Vec::new(), Vec::new());
+        for (position, write) in writes.as_array().unwrap().iter().enumerate() {
+            if is_left(position) { &mut left } else { &mut sent }.push(write.clone());
+        }
+        let left = if left.is_empty() { json!({}) } else { json!({table: left}) };
+        if sent.is_empty() {
+            return Self::Answer(200, json!({"UnprocessedItems": left}).to_string());
+        }
+        let request = json!({"RequestItems": {table: sent}});
+        Self::Rewrite { request, reply: Box::new(|reply| reply["UnprocessedItems"] = left) }
+    }
+
     pub fn throttle() -> Self {
         Self::error(400, "ProvisionedThroughputExceededException", json!({}))
     }
@@ -95,6 +116,18 @@ impl<S: Schema> TestTable<S> {
             ),
             log,
         )
+    }
+
+    /// A handle on the same table whose attempts of `operation` meet `faults` in turn, and then none.
+    pub fn scripted(
+        &self,
+        operation: &'static str,
+        faults: impl IntoIterator<Item = Fault>,
+    ) -> (Table<S>, Log) {
+        let mut faults = Vec::from_iter(faults).into_iter();
+        self.faulty(move |request| {
+            (request.operation == operation).then(|| faults.next()).flatten().unwrap_or(Fault::None)
+        })
     }
 
     /// A handle on the same table whose attempts are only logged.

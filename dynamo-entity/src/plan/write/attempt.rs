@@ -4,13 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use time::UtcDateTime;
 
 use super::{
-    Operation, Planner,
+    Kind, Operation, Planner, Ready,
     marker::Marker,
     planner::{Known, Planned},
 };
 use crate::{
     Error, ErrorKind, Item, Result,
-    expr::{Placeholders, Test},
+    expr::Test,
     item::item_size,
     plan::{WriteAction, WriteRequest},
     schema::Layout,
@@ -26,7 +26,7 @@ pub(crate) enum Step {
 }
 
 struct Entry {
-    operation: Operation,
+    operation: Ready,
     key: Item,
     known: Known,
     is_stale: bool,
@@ -64,16 +64,16 @@ impl Attempt {
         let mut attempt = Self {
             layout,
             now,
-            entries: Vec::new(),
+            entries: Vec::with_capacity(operations.len()),
             in_transaction,
             sent: Vec::new(),
             foreign: FxHashSet::default(),
         };
         let mut keys = FxHashSet::default();
         for (position, operation) in operations.into_iter().enumerate() {
-            let operation = operation.map_err(|error| attempt.placed(position, error))?;
-            let key = Planner::new(layout, &operation, now).key(&operation);
-            let key = key.map_err(|error| attempt.placed(position, error.within(operation.entity.name)))?;
+            let (operation, key) = operation
+                .and_then(|operation| Planner::new(layout, operation.entity, now).prepare(operation))
+                .map_err(|error| attempt.placed(position, error))?;
             let is_repeated = in_transaction && !keys.insert(layout.identity(&key));
             attempt.entries.push(Entry {
                 operation,
@@ -109,7 +109,7 @@ impl Attempt {
     }
 
     fn planner(&self, position: usize) -> Planner {
-        Planner::new(self.layout, &self.entries[position].operation, self.now)
+        Planner::new(self.layout, self.entries[position].operation.entity, self.now)
     }
 
     pub fn learn(&mut self, position: usize, stored: Option<Item>) {
@@ -150,13 +150,9 @@ impl Attempt {
         for (position, marker) in self.joined(markers)? {
             let planner = self.planner(position);
             let vacant = Test::ItemExists.negated().or(planner.expired(self.layout.expiry_attribute));
-            let action = marker.claim.clone().map_or(WriteAction::Delete, WriteAction::Put);
-            requests.push(planner.request(
-                &marker.key,
-                action,
-                marker.condition(vacant),
-                Placeholders::default(),
-            )?);
+            let action =
+                marker.claim.clone().map_or(WriteAction::Delete, |claim| WriteAction::Put(claim.into()));
+            requests.push(planner.request(&marker.key, action, marker.condition(vacant))?);
             self.sent.push((position, Purpose::Marker(Box::new(marker))));
         }
         if requests.len() > 1 {
@@ -188,9 +184,11 @@ impl Attempt {
         if requests.len() > MAX_ACTIONS {
             return Err(too_many(requests.len()));
         }
-        let mut keys = FxHashSet::default();
-        if let Some(repeated) =
-            requests.iter().position(|request| !keys.insert(self.layout.identity(&request.key)))
+        // The operations' own keys are known to differ, so only a marker or a move can repeat one.
+        let (mut keys, has_more) = (FxHashSet::default(), requests.len() > self.entries.len());
+        if has_more
+            && let Some(repeated) =
+                requests.iter().position(|request| !keys.insert(self.layout.identity(&request.key)))
         {
             return Err(self.blame_request(repeated, twice()));
         }
@@ -214,7 +212,14 @@ impl Attempt {
             let (position, error) = match purpose {
                 Purpose::Main => {
                     let known = Known::Stored(stored.clone());
-                    let before = std::mem::replace(&mut self.entries[*position].known, known.clone());
+                    let entry = &mut self.entries[*position];
+                    let before = std::mem::replace(&mut entry.known, known.clone());
+                    // An upsert that lost the race to create need not race to read and write as well.
+                    let was_creating =
+                        matches!(entry.operation.kind, Kind::Update(_)) && before == Known::Stored(None);
+                    if was_creating && stored.is_some() {
+                        entry.known = Known::Nothing;
+                    }
                     // The same item can have expired since.
                     has_learned |= before != known || now.unix_timestamp() != self.now.unix_timestamp();
                     is_contended |= before != Known::Nothing;

@@ -3,15 +3,16 @@
 use aws_sdk_dynamodb::types::AttributeValue;
 
 use super::{
-    Address, Changes, Edit, Operation, Planner,
-    planner::{Plan, Planned, next_version},
+    Address, Changes, Edit, Planner, Ready,
+    planner::{Plan, Planned},
+    stamp::next_version,
 };
 use crate::{
     Error, Item, Result,
     expr::{Action, Change, Path, Test},
     item::{Encoded, MAX_ITEM_BYTES, value_size},
     key::Inputs,
-    schema::{InputRole, Part, Role},
+    schema::{FieldDesc, InputRole, Part, Role},
 };
 
 impl Planner {
@@ -85,12 +86,27 @@ impl Planner {
         inputs.map(|input| entity.desc.inputs[input].field)
     }
 
-    pub(super) fn blind_update(
+    /// The fields whose values may leave the keys of `index` when these become `keys`. An item that
+    /// another program wrote may hold them nowhere else.
+    pub(super) fn dropped_fields(
         &self,
-        operation: &Operation,
-        key: &Item,
-        changes: &Changes,
-    ) -> Result<Planned> {
+        index: usize,
+        keys: &[(&'static str, Option<AttributeValue>)],
+    ) -> impl Iterator<Item = &'static FieldDesc> {
+        let (entity, is_removed) = (self.entity, keys.iter().any(|(_, value)| value.is_none()));
+        let is_shared = entity.paths_on(index).nth(1).is_some();
+        let is_held = move |input| {
+            entity.paths_on(index).flat_map(|path| path.templated()).any(|(_, key)| key.holds(input, false))
+        };
+        entity.desc.fields.iter().filter(move |field| {
+            (if is_shared { !field.optional } else { is_removed })
+                && !field.key_only
+                && entity.desc.input_of(field.position).is_some_and(is_held)
+                && !self.is_in_primary_key(field.position)
+        })
+    }
+
+    pub(super) fn blind_update(&self, operation: &Ready, key: &Item, changes: &Changes) -> Result<Planned> {
         let (desc, edits) = (self.entity.desc, self.edits(changes)?);
         edits.iter().try_for_each(check_size)?;
         let is_changed =
@@ -101,6 +117,7 @@ impl Planner {
         let needs_item = changes.modify.is_some()
             || changes.saves && desc.flattens
             || self.marker_fields().any(is_changed)
+            || edits.iter().any(|edit| edit.action.needs_item())
             || edits.iter().enumerate().any(clash);
         let (false, Address::Values(key_inputs)) = (needs_item, &operation.address) else {
             return Ok(Planned::Read);
@@ -113,14 +130,20 @@ impl Planner {
                 || desc.primary().keys().flat_map(|key| key.parts()).any(|given| given.determines(part))
         };
         let mut actions = Vec::with_capacity(edits.len() + 2);
+        let mut guard = self.live().and(self.at_version(operation.version));
         for index in self.touched_indexes(changes.saves, &is_changed) {
             let Some(keys) = self.layout.index_keys(self.entity, index, &inputs, &at_hand)? else {
                 return Ok(Planned::Read);
             };
+            let dropped = self.dropped_fields(index, &keys).filter(|field| !is_changed(field.position));
+            let are_stored =
+                dropped.fold(Test::TRUE, |test, field| test.and(Test::Exists(Path::to(field.attribute))));
+            if let Some((name, _)) = keys.first() {
+                guard = guard.and(are_stored.or(Test::absent(Path::to(*name))));
+            }
             actions.extend(keys.into_iter().map(|(name, value)| Action::assign(Path::to(name), value)));
         }
 
-        let mut guard = self.live().and(self.at_version(operation.version));
         for edit in edits {
             if let Some(field) = edit.field.filter(|field| field.key_only) {
                 if !edit.action.is_absolute() {
@@ -146,7 +169,7 @@ impl Planner {
         if actions.is_empty() {
             return Ok(Planned::Read);
         }
-        let repeatable = Self::is_repeatable(operation) && actions.iter().all(Action::is_repeatable);
+        let repeatable = operation.is_unconditional() && actions.iter().all(Action::is_repeatable);
         let mut main = self.update_request(key, actions, guard.and(operation.condition.clone()))?;
         main.repeatable = repeatable;
         Ok(Plan { version, ..Plan::of(main) }.into())

@@ -4,14 +4,10 @@ use std::collections::BTreeMap;
 
 use aws_sdk_dynamodb::types::AttributeValue;
 
-use super::{
-    Changes, Edit, Operation, Planner,
-    marker::Marker,
-    planner::{Plan, next_version},
-};
+use super::{Changes, Edit, Planner, Ready, marker::Marker, planner::Plan, stamp::next_version};
 use crate::{
     Error, ErrorKind, Item, Result,
-    expr::{Action, Path, Placeholders, equal},
+    expr::{Action, Change, Path, equal},
     item::{Encoded, Tape, check_size},
     plan::WriteAction,
 };
@@ -22,7 +18,7 @@ type Writes = BTreeMap<String, Option<AttributeValue>>;
 impl Planner {
     pub(super) fn informed_update(
         &self,
-        operation: &Operation,
+        operation: &Ready,
         key: &Item,
         changes: &Changes,
         live: Option<&Item>,
@@ -35,6 +31,10 @@ impl Planner {
             .as_ref()
             .map(|modify| modify(&self.layout.row(self.entity, Tape::of_item(stored).root())))
             .transpose()?;
+        if let Some(modified) = modified.as_ref().filter(|_| desc.flattens) {
+            // It refuses an entry that would overwrite an attribute of the table.
+            self.layout.assemble(self.entity, modified.clone())?;
+        }
 
         let mut writes = match modified.as_ref().or(changes.initial.as_ref().filter(|_| changes.saves)) {
             Some(whole) => self.differences(&old, whole, changes.saves),
@@ -89,8 +89,13 @@ impl Planner {
             self.touched_indexes(changes.saves || new_key.is_some(), &|field| changed.contains(&field));
         for index in &indexes {
             let keys =
-                self.layout.index_keys(self.entity, *index, &new.inputs, &|_| true)?.into_iter().flatten();
-            writes.extend(keys.map(|(name, value)| (name.to_owned(), value)));
+                self.layout.index_keys(self.entity, *index, &new.inputs, &|_| true)?.unwrap_or_default();
+            for field in self.dropped_fields(*index, &keys) {
+                if !field.aliases.iter().chain([&field.attribute]).any(|name| stored.contains_key(*name)) {
+                    writes.insert(field.attribute.to_owned(), new.attributes.get(field.attribute).cloned());
+                }
+            }
+            writes.extend(keys.into_iter().map(|(name, value)| (name.to_owned(), value)));
         }
         let version = desc.version_attribute().map(|attribute| {
             let next =
@@ -135,13 +140,8 @@ impl Planner {
 
         let (main, destination) = match &new_key {
             Some(new_key) => (
-                self.request(key, WriteAction::Delete, guard, Placeholders::default())?,
-                Some(self.request(
-                    new_key,
-                    WriteAction::Put(result.clone()),
-                    self.vacant(),
-                    Placeholders::default(),
-                )?),
+                self.request(key, WriteAction::Delete, guard)?,
+                Some(self.request(new_key, WriteAction::Put(result.clone().into()), self.vacant())?),
             ),
             None => {
                 let actions = writes.into_iter().map(|(name, value)| Action::assign(Path::to(name), value));
@@ -152,7 +152,7 @@ impl Planner {
     }
 
     /// The create that an upsert or a save turns into where there is no item.
-    fn first_version(&self, operation: &Operation, key: &Item, changes: &Changes) -> Result<Plan> {
+    fn first_version(&self, operation: &Ready, key: &Item, changes: &Changes) -> Result<Plan> {
         let mut encoded = changes
             .initial
             .clone()
@@ -161,21 +161,39 @@ impl Planner {
             self.apply(&changes.edits, &mut encoded.attributes, None)?;
             encoded = self.fields_of(&encoded.attributes)?;
         }
-        let mut plan = self.create(operation, key, encoded)?;
-        if let WriteAction::Put(item) = &plan.main.action {
-            plan.result = Some(item.clone());
-        }
-        Ok(plan)
+        let whole = self.whole(encoded, None, false)?;
+        Ok(Plan { result: Some(Item::clone(&whole.item)), ..self.create(operation, key, &whole)? })
     }
 
     fn apply(&self, edits: &[Edit], fields: &mut Item, live: Option<&Item>) -> Result<()> {
         edits.iter().try_for_each(|edit| {
-            edit.action.apply(fields).map_err(|obstacle| {
+            let applied = if self.starts_from_hidden_default(edit, fields) {
+                Err("is skipped at a default that is not zero or empty: change it with `set` or `modify`")
+            } else {
+                edit.action.apply(fields)
+            };
+            applied.map_err(|obstacle| {
                 let name = edit.field.map_or("(flattened)", |field| field.name);
                 self.rejection(ErrorKind::OutOfRange, &format!("field `{name}` {obstacle}"), live)
                     .with_field(name)
             })
         })
+    }
+
+    /// A field that `skip_serializing_if` leaves out counts as zero only if zero is what it leaves out.
+    fn starts_from_hidden_default(&self, edit: &Edit, fields: &Item) -> bool {
+        let Action { path, change } = &edit.action;
+        if edit.optional || !path.steps.is_empty() || fields.contains_key(&*path.attribute) {
+            return false;
+        }
+        let zero = match change {
+            Change::Add { .. } => AttributeValue::N("0".to_owned()),
+            Change::Append(_) => AttributeValue::L(Vec::new()),
+            _ => return false,
+        };
+        let mut with_zero = fields.clone();
+        with_zero.insert(path.attribute.to_string(), zero);
+        self.fields_of(&with_zero).is_ok_and(|encoded| encoded.attributes.contains_key(&*path.attribute))
     }
 
     /// What turns `old` into `new`. A save sets every attribute anyway, and needs only the removals.

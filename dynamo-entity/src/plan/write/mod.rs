@@ -5,13 +5,20 @@
 
 mod attempt;
 mod blind;
+mod guard;
 mod informed;
 mod marker;
 mod operation;
 mod planner;
+mod stamp;
+mod whole;
 
 pub(crate) use attempt::{Attempt, Step};
+pub(crate) use guard::Current;
 pub(crate) use marker::{Marker, marker_key, owner_of};
 pub use operation::Operation;
 pub(crate) use operation::{Address, Changes, Edit, Kind};
-pub(crate) use planner::{Current, Planner};
+pub(crate) use planner::Planner;
+
+/// An operation whose item, if it stores one, has been made.
+type Ready = Operation<whole::Whole>;

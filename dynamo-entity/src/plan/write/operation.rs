@@ -11,10 +11,11 @@ use crate::{
 };
 
 #[derive(Clone)]
-pub struct Operation {
+pub struct Operation<Whole = Encoded> {
     pub(crate) entity: &'static EntityDesc,
+    /// A put or a create leaves it empty, as its item has the key.
     pub(crate) address: Address,
-    pub(crate) kind: Kind,
+    pub(crate) kind: Kind<Whole>,
     pub(crate) condition: Test,
     /// The version of the loaded entity that it came from. Zero means that it was never stored.
     pub(crate) version: Option<u64>,
@@ -27,9 +28,9 @@ pub(crate) enum Address {
 }
 
 #[derive(Clone)]
-pub(crate) enum Kind {
-    Put(Encoded),
-    Create(Encoded),
+pub(crate) enum Kind<Whole = Encoded> {
+    Put(Whole),
+    Create(Whole),
     Update(Changes),
     Delete,
     Check,
@@ -73,13 +74,17 @@ impl Edit {
     }
 }
 
-impl Operation {
+impl<Whole> Operation<Whole> {
+    /// Whether the caller asks nothing of the stored item.
+    pub(crate) fn is_unconditional(&self) -> bool {
+        self.condition == Test::TRUE && self.version.is_none()
+    }
+
     /// Whether it needs no condition, and so can never be rejected and planned again.
     pub(crate) fn is_plain(&self) -> bool {
         let entity = self.entity;
         matches!(self.kind, Kind::Put(_) | Kind::Delete)
-            && self.condition == Test::TRUE
-            && self.version.is_none()
+            && self.is_unconditional()
             && entity.uniques.is_empty()
             && !entity.shares_key
     }

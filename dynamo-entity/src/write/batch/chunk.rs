@@ -4,7 +4,7 @@ use std::pin::pin;
 
 use aws_sdk_dynamodb::types::WriteRequest as BatchRequest;
 use futures_util::{
-    StreamExt,
+    FutureExt, StreamExt,
     future::{Either, select},
     stream::{BoxStream, FuturesUnordered},
 };
@@ -77,6 +77,11 @@ struct Progress {
 }
 
 impl Progress {
+    fn start(&mut self, chunk: &mut Chunk) -> Chunk {
+        self.busy.extend(chunk.keys.keys().cloned());
+        std::mem::take(chunk)
+    }
+
     fn finish(&mut self, Finished { keys, failure }: Finished) {
         for key in keys.keys() {
             self.busy.remove(key);
@@ -109,14 +114,20 @@ impl Core {
                 || chunk.requests.len() == MAX_WRITES
                 || held.as_ref().is_some_and(|write| !chunk.has_room(write));
             if is_due && !chunk.requests.is_empty() && running.len() < concurrency {
-                progress.busy.extend(chunk.keys.keys().cloned());
-                running.push(self.write_chunk(std::mem::take(&mut chunk)));
+                running.push(self.write_chunk(progress.start(&mut chunk)));
                 continue;
             }
             let event = if is_due || held.is_some() {
                 Either::Left(running.next().await)
-            } else if running.is_empty() {
+            } else if running.is_empty() && chunk.requests.is_empty() {
                 Either::Right(source.next().await)
+            } else if running.is_empty() {
+                // A source that makes us wait may itself be waiting for these writes.
+                let Some(operation) = source.next().now_or_never() else {
+                    running.push(self.write_chunk(progress.start(&mut chunk)));
+                    continue;
+                };
+                Either::Right(operation)
             } else {
                 // The source first: it is usually ready, and polling the requests for every write would cost more.
                 match select(pin!(source.next()), running.next()).await {
@@ -161,7 +172,7 @@ impl Core {
     }
 
     fn prepare(&self, operation: Operation, position: usize) -> Result<Prepared> {
-        let request = Planner::new(self.layout, &operation, self.now()).plain(operation)?;
+        let request = Planner::new(self.layout, operation.entity, self.now()).plain(operation)?;
         let bytes = wire_size(if let WriteAction::Put(item) = &request.action { item } else { &request.key });
         Ok(Prepared {
             identity: self.layout.identity(&request.key),
@@ -197,8 +208,10 @@ impl Core {
                 Err(error) => error,
             };
             in_doubt |= error.kind() == ErrorKind::OutcomeUnknown;
-            if !matches!(error.kind(), ErrorKind::Throttled | ErrorKind::OutcomeUnknown)
-                || !backoff.wait().await
+            if !matches!(
+                error.kind(),
+                ErrorKind::Throttled | ErrorKind::Contention | ErrorKind::OutcomeUnknown
+            ) || !backoff.wait().await
             {
                 break error;
             }
