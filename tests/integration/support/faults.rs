@@ -34,6 +34,8 @@ pub enum Fault {
     None,
     /// The engine never sees the request.
     LoseRequest,
+    /// The engine never sees the request, and the connection breaks after this long.
+    Hang(Duration),
     /// The engine applies the request, and the connection then breaks.
     LoseReply,
     /// The engine applies the request, and the answer is a 500.
@@ -180,6 +182,10 @@ async fn tamper(
     match fault {
         Fault::None => engine.call(sent).await,
         Fault::LoseRequest => broken(),
+        Fault::Hang(wait) => {
+            tokio::time::sleep(wait).await;
+            broken()
+        }
         Fault::LoseReply => engine.call(sent).await.and(broken()),
         Fault::FailAfterApplying => {
             engine.call(sent).await?;
