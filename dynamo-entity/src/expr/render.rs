@@ -28,9 +28,8 @@ impl Placeholders {
     /// DynamoDB refuses an empty map, so each is `None` when there is nothing in it.
     pub fn into_maps(self) -> (Option<HashMap<String, String>>, Option<Item>) {
         fn numbered<T>(prefix: &str, all: Vec<T>) -> Option<HashMap<String, T>> {
-            (!all.is_empty()).then(|| {
-                all.into_iter().enumerate().map(|(at, each)| (format!("{prefix}{at}"), each)).collect()
-            })
+            (!all.is_empty())
+                .then(|| all.into_iter().enumerate().map(|(at, each)| (token(prefix, at), each)).collect())
         }
         (numbered("#n", self.names), numbered(":v", self.values))
     }
@@ -98,7 +97,7 @@ impl<'a> Writer<'a> {
     }
 
     fn number(&mut self, number: usize) -> &mut Self {
-        let _ = write!(self.text, "{number}");
+        push_number(&mut self.text, number);
         self
     }
 
@@ -202,6 +201,20 @@ impl<'a> Writer<'a> {
 
     fn or_else(&mut self, path: &Path, otherwise: AttributeValue) -> &mut Self {
         self.word("if_not_exists(").path(path).word(", ").value(otherwise).word(")")
+    }
+}
+
+fn token(prefix: &str, position: usize) -> String {
+    let mut token = String::with_capacity(8) + prefix;
+    push_number(&mut token, position);
+    token
+}
+
+/// Most are one digit, which needs no formatter.
+fn push_number(text: &mut String, number: usize) {
+    match u8::try_from(number) {
+        Ok(digit @ ..10) => text.push((b'0' + digit).into()),
+        _ => _ = write!(text, "{number}"),
     }
 }
 

@@ -4,22 +4,26 @@ use std::sync::Arc;
 
 use aws_sdk_dynamodb::{
     error::{BuildError, ProvideErrorMetadata, SdkError},
+    operation::update_item::{UpdateItem, UpdateItemOutput},
     types::{
         CancellationReason, ConditionCheck, Delete, DeleteRequest, Put, PutRequest, ReturnValue,
         ReturnValuesOnConditionCheckFailure, TransactWriteItem, Update, WriteRequest as BatchRequest,
         error::{ConditionalCheckFailedException, TransactionCanceledException},
     },
 };
+use aws_smithy_runtime_api::client::interceptors::context::Output;
 use tracing::Instrument;
 
 use super::{
     Backoff, Transport,
     call::{Call, units},
+    direct::Direct,
     doubt::{Doubt, Resend},
-    failure::Failure,
+    failure::{Failure, without_values},
 };
 use crate::{
     Error, ErrorKind, Item, Result,
+    item::Tape,
     plan::{WriteAction, WriteRequest},
 };
 
@@ -29,7 +33,7 @@ const IN_PROGRESS: &str = "TransactionInProgressException";
 /// How a write ended, when it is known that nothing or everything was applied.
 pub(crate) enum Sent {
     /// With the item, after a single update.
-    Applied(Option<Item>),
+    Applied(Option<Tape>),
     /// The requests whose conditions failed, each with the item that it met.
     Rejected(Vec<(usize, Option<Item>)>),
     /// It met a running transaction, and can be sent again.
@@ -54,20 +58,33 @@ macro_rules! conditional {
 }
 
 macro_rules! single {
-    ($transport:expr, $name:literal, $request:expr, $builder:expr) => {{
+    ($transport:expr, $name:literal, $request:expr, $builder:expr, $direct:expr) => {{
         let (call, doubt) = (
             $transport.call($name, None),
             Doubt::new(if $request.repeatable { Resend::Always } else { Resend::Never }),
         );
         let builder =
             conditional!($transport, $request, $builder).set_return_consumed_capacity(call.capacity(false));
-        match Box::pin(builder.customize().config_override(doubt.watching()).send())
+        let (mut watching, direct): (_, Option<Direct>) = (doubt.watching(), $direct);
+        if let Some(direct) = &direct {
+            watching = watching.interceptor(direct.clone());
+        }
+        match Box::pin(builder.customize().config_override(watching).send())
             .instrument(call.span.clone())
             .await
         {
             Ok(output) => {
-                call.wrote(units(&output.consumed_capacity));
-                Ok(Sent::Applied(output.attributes))
+                let reply = match direct {
+                    Some(direct) => {
+                        direct.take().await.map_err(|error| error.within("the update was applied"))?
+                    }
+                    None => None,
+                };
+                call.wrote(
+                    reply.as_ref().map_or_else(|| units(&output.consumed_capacity), |reply| reply.units),
+                );
+                let typed = || output.attributes.as_ref().map(Tape::of_item);
+                Ok(Sent::Applied(reply.map_or_else(typed, |reply| reply.into_item())))
             }
             Err(error) => rejection(&call, error, &doubt),
         }
@@ -88,11 +105,12 @@ impl Transport {
                     self,
                     "PutItem",
                     request,
-                    client.put_item().set_item(Some(Arc::unwrap_or_clone(item)))
+                    client.put_item().set_item(Some(Arc::unwrap_or_clone(item))),
+                    None
                 )
             }
             WriteAction::Delete => {
-                single!(self, "DeleteItem", request, client.delete_item().set_key(Some(request.key)))
+                single!(self, "DeleteItem", request, client.delete_item().set_key(Some(request.key)), None)
             }
             WriteAction::Update(update) => {
                 let builder = client
@@ -100,7 +118,9 @@ impl Transport {
                     .set_key(Some(request.key))
                     .update_expression(update)
                     .return_values(ReturnValue::AllNew);
-                single!(self, "UpdateItem", request, builder)
+                let direct =
+                    || Direct::new::<UpdateItem>(|| Output::erase(UpdateItemOutput::builder().build()));
+                single!(self, "UpdateItem", request, builder, self.direct.then(direct))
             }
             WriteAction::Check => self.transact(vec![request]).await,
         }
@@ -274,6 +294,6 @@ impl Cancellation<'_> {
 
     fn refusal(&self) -> Option<(usize, String)> {
         let (position, code, reason) = self.causes().find(|(_, code, _)| Self::passing(code).is_none())?;
-        Some((position, format!("{code}: {}", reason.message().unwrap_or("no message"))))
+        Some((position, format!("{code}: {}", without_values(reason.message().unwrap_or("no message")))))
     }
 }

@@ -16,6 +16,9 @@ use crate::{
 /// What one operation left behind.
 #[derive(Default)]
 pub(super) struct Outcome {
+    /// The item that DynamoDB returned.
+    pub returned: Option<Tape>,
+    /// The item as it was worked out here.
     pub item: Option<Item>,
     pub version: Option<u64>,
 }
@@ -93,7 +96,7 @@ impl Core {
         };
         Ok(attempt
             .into_results()
-            .map(|(item, version)| Outcome { item: returned.take().or(item), version })
+            .map(|(item, version)| Outcome { returned: returned.take(), item, version })
             .collect())
     }
 

@@ -131,12 +131,11 @@ impl<E: Entity> Update<E> {
     pub fn send<H: Holds<E>>(self, table: &Table<H>) -> impl Future<Output = Result<E>> + Send {
         let (layout, sending) = (table.core.layout, Box::pin(table.core.write_one(self.operation)));
         async move {
-            let item =
-                sending.await?.item.ok_or_else(|| Error::new(ErrorKind::Decode, "the reply holds no item"));
-            item.and_then(|item| {
-                E::decode(&layout.row(layout.entity(E::DESCRIPTION), Tape::of_item(&item).root()))
-            })
-            .map_err(|error| error.within("the update was applied"))
+            let outcome = sending.await?;
+            let item = outcome.returned.or_else(|| outcome.item.as_ref().map(Tape::of_item));
+            item.ok_or_else(|| Error::new(ErrorKind::Decode, "the reply holds no item"))
+                .and_then(|item| E::decode(&layout.row(layout.entity(E::DESCRIPTION), item.root())))
+                .map_err(|error| error.within("the update was applied"))
         }
     }
 

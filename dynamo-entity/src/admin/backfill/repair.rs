@@ -9,7 +9,7 @@ use crate::{
         finding::Fault,
         verdict::{Effect, Step},
     },
-    expr::{Action, Path, Placeholders},
+    expr::{Action, Path},
     item::item_size,
     plan::{WriteAction, WriteRequest},
     transport::{Backoff, Sent},
@@ -101,7 +101,7 @@ impl Job {
                 Effect::Put(marker) => WriteAction::Put(marker.clone().into()),
                 Effect::Delete => WriteAction::Delete,
             };
-            planner.request(key, action, guard.clone(), Placeholders::default())
+            planner.request(key, action, guard.clone())
         };
         let requests = verdict.repair.iter().map(request).collect::<Result<_>>()?;
         match self.examiner.core.transport.write(requests).await? {

@@ -96,7 +96,7 @@ impl Planner {
     }
 
     /// These attributes are as they are in `stored`.
-    pub(super) fn unchanged<'a>(stored: &Item, attributes: impl IntoIterator<Item = &'a str>) -> Test {
+    pub fn unchanged<'a>(stored: &Item, attributes: impl IntoIterator<Item = &'a str>) -> Test {
         let mut attributes: Vec<&str> = attributes.into_iter().collect();
         attributes.sort_unstable();
         attributes.dedup();
@@ -106,7 +106,7 @@ impl Planner {
     }
 
     /// The attributes of `stored` that the value of `field` is read from.
-    pub(super) fn homes(&self, stored: &Item, field: usize) -> impl Iterator<Item = &'static str> + use<> {
+    pub fn homes(&self, stored: &Item, field: usize) -> impl Iterator<Item = &'static str> + use<> {
         let (desc, entity) = (&self.entity.desc.fields[field], self.entity);
         let input = entity.desc.input_of(field).filter(|_| !stored.contains_key(desc.attribute));
         let index_keys = entity.paths[1..].iter().flat_map(|path| path.templated());

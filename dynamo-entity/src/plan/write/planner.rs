@@ -49,9 +49,9 @@ impl From<Plan> for Planned {
 /// Plans the writes of one entity at one moment.
 #[derive(Clone, Copy)]
 pub(crate) struct Planner {
-    pub(super) layout: &'static Layout,
-    pub(super) entity: &'static EntityLayout,
-    pub(super) now: UtcDateTime,
+    pub layout: &'static Layout,
+    pub entity: &'static EntityLayout,
+    pub now: UtcDateTime,
 }
 
 impl Planner {
@@ -119,16 +119,11 @@ impl Planner {
         (self.entity.desc.reencode)(&self.layout.row(self.entity, Tape::of_item(item).root()))
     }
 
-    pub(super) fn request(&self, key: &Item, action: WriteAction, guard: Test) -> Result<WriteRequest> {
+    pub fn request(&self, key: &Item, action: WriteAction, guard: Test) -> Result<WriteRequest> {
         self.guarded(key, action, guard, Placeholders::default())
     }
 
-    pub(super) fn update_request(
-        &self,
-        key: &Item,
-        actions: Vec<Action>,
-        guard: Test,
-    ) -> Result<WriteRequest> {
+    pub fn update_request(&self, key: &Item, actions: Vec<Action>, guard: Test) -> Result<WriteRequest> {
         let mut placeholders = Placeholders::default();
         let action = placeholders.update(actions)?.map_or(WriteAction::Check, WriteAction::Update);
         self.guarded(key, action, guard, placeholders)
