@@ -64,7 +64,8 @@ async fn a_write_dropped_at_any_request_leaves_a_sound_table_and_nothing_running
             assert!(log.take().is_empty());
             if let Some(result) = ended {
                 assert!(sent == fatal - 1 && sent > 1);
-                break result?;
+                result?;
+                break;
             }
         }
     }
