@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use dynamo_entity::{Result, prelude::*};
+use dynamo_entity::{ErrorKind, Result, prelude::*};
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -133,5 +133,48 @@ async fn keys_and_indexes_can_be_shared_on_purpose() -> Result<()> {
     let mut indexes = description.table().unwrap().global_secondary_indexes().iter();
     let by_type = indexes.find(|index| index.index_name() == Some("ByType")).unwrap();
     assert_eq!(by_type.key_schema()[0].attribute_name(), "_et");
+    Ok(())
+}
+
+#[derive(Debug, PartialEq, Deserialize, Entity)]
+#[entity(pk = "ARTIST#<artist>", sk = "ALBUM#<album>")]
+struct Album {
+    artist: String,
+    #[entity(key_only)]
+    album: String,
+}
+
+#[derive(Debug, PartialEq, Deserialize, Entity)]
+#[entity(pk = "ARTIST#<artist>", sk = "ALBUM#<album>#TRACK#<title>")]
+struct Track {
+    artist: String,
+    album: String,
+    title: String,
+}
+
+#[derive(Debug, Schema)]
+#[table(raw, untyped)]
+enum Music {
+    Album(Album),
+    Track(Track),
+}
+
+#[tokio::test]
+async fn raw_keys_can_nest_and_a_value_cannot_take_the_inner_key() -> Result<()> {
+    let table = table::<Music>().await;
+    let album = |name: &str| Album { artist: "a".into(), album: name.into() };
+    let track = || Track { artist: "a".into(), album: "One".into(), title: "Opus #9".into() };
+    album("One").put().send(&table).await?;
+    album("Opus #9").put().send(&table).await?;
+    track().put().send(&table).await?;
+
+    let impostor = album("One#TRACK#Opus #9");
+    let errors = [impostor.put().send(&table).await.err(), impostor.delete().send(&table).await.err()];
+    for error in errors.map(Option::unwrap) {
+        assert_eq!(error.kind(), ErrorKind::InvalidInput);
+        assert!(error.to_string().contains("`album`") && !error.to_string().contains("Opus"), "{error}");
+    }
+    assert_eq!(Album::query("a").send(&table).await?, [album("One"), album("Opus #9")]);
+    assert_eq!(Track::query("a").send(&table).await?, [track()]);
     Ok(())
 }

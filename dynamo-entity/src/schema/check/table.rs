@@ -387,7 +387,7 @@ pub(super) const fn is_apart_from(schema: &SchemaDesc, entity: &EntityDesc, othe
             "`: give one another with `#[entity(type = \"..\")]`"
         );
     }
-    if overlap::can_collide(schema, entity, other, Reading::Wide) {
+    if overlap::can_collide(schema, entity, other, Reading::Narrow) {
         refuse!(
             "`",
             other.name,
