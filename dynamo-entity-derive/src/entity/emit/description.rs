@@ -21,6 +21,7 @@ pub fn of(entity: &Entity<'_>) -> TokenStream {
 
 pub fn traits(entity: &Entity<'_>) -> TokenStream {
     let (name, description, encode) = (&entity.input.ident, description(entity), fields::encode(entity));
+    let encode_key = fields::encode_key(entity);
     let members = entity.collections.iter().flat_map(super::collections::members);
     let members = (!entity.collections.is_empty())
         .then(|| quote!(const MEMBERS: &'static [&'static __p::EntityDesc] = &[#(#members),*];));
@@ -47,6 +48,10 @@ pub fn traits(entity: &Entity<'_>) -> TokenStream {
 
             fn encode(&self) -> __de::Result<__p::Encoded> {
                 #encode
+            }
+
+            fn encode_key(&self) -> __de::Result<__p::Encoded> {
+                #encode_key
             }
         }
 

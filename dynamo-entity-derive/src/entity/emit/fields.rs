@@ -4,10 +4,13 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Ident, spanned::Spanned};
 
-use crate::entity::model::{Entity, Role};
+use crate::{
+    entity::model::{Entity, Role},
+    field::Field,
+};
 
 pub fn constants(entity: &Entity<'_>) -> TokenStream {
-    let constant = |(position, field): (usize, &crate::field::Field<'_>)| {
+    let constant = |(position, field): (usize, &Field<'_>)| {
         let (ty, has) = (field.ty, |mark| entity.has_mark(position, mark));
         let plain = if has("expires") {
             quote_spanned!(ty.span()=> __p::Codec::<#ty>::expiry())
@@ -47,13 +50,27 @@ pub fn constants(entity: &Entity<'_>) -> TokenStream {
     entity.fields.iter().enumerate().map(constant).collect()
 }
 
+fn encoded(field: &Field<'_>) -> TokenStream {
+    let (constant, ident) = (field.constant(), field.ident);
+    quote!(__p::encode(&mut __encoder, Self::#constant, &self.#ident);)
+}
+
+/// The body of `Entity::encode_key`.
+pub fn encode_key(entity: &Entity<'_>) -> TokenStream {
+    let is_needed = |field: &usize| entity.is_in_primary_key(*field) || entity.has_mark(*field, "version");
+    let needed: Vec<_> =
+        (0..entity.fields.len()).filter(is_needed).map(|field| encoded(&entity.fields[field])).collect();
+    let (count, mutable) = (needed.len(), (!needed.is_empty()).then(|| quote!(mut)));
+    quote! {
+        let #mutable __encoder = __p::ItemEncoder::new(#count);
+        #(#needed)*
+        __encoder.finish()
+    }
+}
+
 /// The body of `Entity::encode`.
 pub fn encode(entity: &Entity<'_>) -> TokenStream {
-    let count = entity.fields.len();
-    let named = entity.fields.iter().map(|field| {
-        let (constant, ident) = (field.constant(), field.ident);
-        quote!(__p::encode(&mut __encoder, Self::#constant, &self.#ident);)
-    });
+    let (count, named) = (entity.fields.len(), entity.fields.iter().map(encoded));
     let flattened = entity.flattened.iter().map(|field| {
         let (name, ident) = (&field.name, field.ident);
         let value = field.through_serde(quote!(&self.#ident));
