@@ -1,7 +1,5 @@
 //! A schema resolved for use at run time: every attribute named, every lookup indexed.
 
-use std::ops::Deref;
-
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -64,33 +62,12 @@ pub(crate) enum Role {
     Reserved,
 }
 
-/// The role of each attribute that an entity knows.
-#[derive(Debug)]
-pub(crate) struct Roles {
-    by_name: Names<Role>,
-    listed: FxHashMap<&'static str, Role>,
-}
-
-impl Roles {
-    pub fn iter(&self) -> impl Iterator<Item = (&&'static str, &Role)> {
-        self.listed.iter()
-    }
-}
-
-impl Deref for Roles {
-    type Target = Names<Role>;
-
-    fn deref(&self) -> &Names<Role> {
-        &self.by_name
-    }
-}
-
 #[derive(Debug)]
 pub(crate) struct EntityLayout {
     pub position: usize,
     pub desc: &'static EntityDesc,
     pub paths: Vec<PathLayout>,
-    pub roles: Roles,
+    pub roles: Names<Role>,
     /// The more specific entities whose primary key a `raw` value of this one could make, as positions.
     /// Such a key is theirs.
     pub rivals: Vec<usize>,
@@ -181,9 +158,7 @@ impl EntityLayout {
                 roles.insert(name, Role::Field(field.position));
             }
         }
-        let roles =
-            Roles { by_name: roles.iter().map(|(name, role)| (*name, *role)).collect(), listed: roles };
-        Self { position, desc, paths, roles, rivals: Vec::new() }
+        Self { position, desc, paths, roles: roles.into_iter().collect(), rivals: Vec::new() }
     }
 
     pub fn primary(&self) -> &PathLayout {
