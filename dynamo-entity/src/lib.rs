@@ -23,6 +23,7 @@ pub mod stream;
 mod table;
 mod transport;
 mod types;
+mod unsent;
 mod write;
 
 pub use aws_sdk_dynamodb;

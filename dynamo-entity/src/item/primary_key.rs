@@ -1,6 +1,10 @@
 //! The typed handle on one item.
 
-use std::{fmt, marker::PhantomData};
+use std::{
+    fmt,
+    hash::{Hash, Hasher},
+    marker::PhantomData,
+};
 
 use aws_sdk_dynamodb::types::AttributeValue;
 use serde::de::DeserializeOwned;
@@ -8,13 +12,14 @@ use serde::de::DeserializeOwned;
 use super::{Codec, Holds, Item, decode_value};
 use crate::{
     Error, KeyValue, Result,
-    key::{Inputs, Repr, parse_input},
+    key::{Inputs, Keys, Repr, parse_input, primary_identity},
     schema::{EntityDesc, Layout},
 };
 
 /// The primary key of an `E`, from `E::key(..)` or [`primary_key`](crate::EntityExt::primary_key).
 ///
-/// A value that no key can hold is reported when the operation is sent.
+/// A value that no key can hold is reported when the operation is sent. `Debug` shows no values;
+/// an operation's `explain` does.
 #[must_use]
 pub struct Key<E> {
     pub(crate) entity: &'static EntityDesc,
@@ -31,6 +36,15 @@ impl<E> Key<E> {
     /// The same key, read as the schema's enum, so that keys of several entities fit one list.
     pub fn widen<S: Holds<E>>(self) -> Key<S> {
         self.cast()
+    }
+
+    /// The Type, and the key unless it holds a value that no key can.
+    fn identity(&self) -> (&'static str, Option<Vec<u8>>) {
+        let keys = |inputs| Keys { entity: self.entity, inputs, raw: false };
+        (
+            self.entity.type_name,
+            self.inputs.as_ref().ok().and_then(|inputs| primary_identity(keys(inputs)).ok()),
+        )
     }
 
     pub(crate) fn cast<T>(self) -> Key<T> {
@@ -81,6 +95,21 @@ impl<E> Key<E> {
 impl<E> Clone for Key<E> {
     fn clone(&self) -> Self {
         Self::new(self.entity, KeyArgs(self.inputs.clone()))
+    }
+}
+
+/// Keys are equal when they name one item: `<name:lower>` makes `Ann` and `ann` the same key.
+impl<E> PartialEq for Key<E> {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl<E> Eq for Key<E> {}
+
+impl<E> Hash for Key<E> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
     }
 }
 

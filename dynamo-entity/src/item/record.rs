@@ -7,6 +7,10 @@ use crate::{
 };
 
 /// What a read can return: an entity, a projection, a collection's enum or a schema's enum.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be read from a table",
+    note = "add `#[derive(Entity)]` or `#[derive(Projection)]` to it"
+)]
 pub trait Record: Sized + Send + 'static {
     /// The entity that it is, is part of or belongs to. For a schema's enum, that enum.
     type Entity;
@@ -26,7 +30,11 @@ pub trait Record: Sized + Send + 'static {
 pub trait Single: Record {}
 
 /// A struct that is stored as one item. Derive it.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not an entity", note = "add `#[derive(Entity)]` to it")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an entity",
+    note = "if it is a struct of yours, add `#[derive(Entity)]` to it",
+    note = "a write starts from an entity, as in `order.put().send(&table)`, or from a key, as in `Order::key(..).update()`; a query has `delete_all()`"
+)]
 pub trait Entity: Single<Entity = Self> {
     #[doc(hidden)]
     const DESCRIPTION: &'static EntityDesc;
@@ -84,7 +92,7 @@ pub trait Unguarded: Entity {}
 /// A schema with a variant for `E`.
 #[diagnostic::on_unimplemented(
     message = "`{E}` is not an entity of the table `{Self}`",
-    note = "add a variant `{E}({E})` to `{Self}`, or send this to the table that holds it"
+    note = "a table's type is an enum with `#[derive(Schema)]`: give it a variant that holds `{E}`, or send this to the table that has one"
 )]
 pub trait Holds<E>: Schema {}
 

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    schema::{EntityLayout, KeyDesc, PathLayout, Piece, Place, Side},
+    schema::{EntityLayout, Fold, KeyDesc, PathLayout, Piece, Place, Side},
 };
 
 /// What a query asks of the sort key: values for its leading fields, then a condition on the next.
@@ -156,12 +156,21 @@ impl Tail {
             SortTail::Open | SortTail::Range(Bound::Unbounded, Bound::Unbounded) => {
                 Ok(Some(SortRange::starting_with(self.prefix, Bound::Included)))
             }
-            SortTail::StartsWith(start) => Ok(Some(SortRange::starting_with(
-                extended(&self.prefix, &self.place, start)?,
-                Bound::Excluded,
-            ))),
+            SortTail::StartsWith(start) => self.starting_with(start).map(Some),
             SortTail::Range(start, end) => self.between(start.as_ref(), end.as_ref(), rechecks),
         }
+    }
+
+    fn starting_with(&self, start: &KeyValue) -> Result<SortRange> {
+        let text = extended(&self.prefix, &self.place, start)?;
+        // A raw key has a sigma one way at the end of a word and another way inside it.
+        Ok(match text.strip_suffix(['ς', 'σ']) {
+            Some(stem) if self.place.raw && self.place.part.fold == Fold::Lower => SortRange::between(
+                Bound::Included(AttributeValue::S(format!("{stem}ς"))),
+                Bound::Excluded(AttributeValue::S(format!("{stem}τ"))),
+            ),
+            _ => SortRange::starting_with(text, Bound::Excluded),
+        })
     }
 
     fn between(

@@ -14,7 +14,7 @@ pub(crate) use inputs::Input;
 pub use inputs::Inputs;
 pub(crate) use parse::{Strictness, fits, parse_input, read_back};
 pub(crate) use range::SortRange;
-pub(crate) use render::{Keys, shard_of};
+pub(crate) use render::{Keys, primary_identity, shard_of};
 pub(crate) use successor::{greatest_below, least_above};
 pub(crate) use time_text::{instant_text, parse_instant};
 pub(crate) use value::Repr;

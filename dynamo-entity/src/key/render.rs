@@ -91,6 +91,12 @@ impl Keys<'_> {
     }
 }
 
+/// Bytes that are equal just when two primary keys of one entity are.
+pub(crate) fn primary_identity(keys: Keys<'_>) -> Result<Vec<u8>> {
+    let values = keys.entity.primary().keys().map(|key| keys.unchecked(key, None));
+    Ok(crate::item::identity(&values.collect::<Result<Vec<_>>>()?))
+}
+
 /// The shard of an item, which follows from its primary key alone.
 pub(crate) fn shard_of(keys: Keys<'_>, shards: u32) -> Result<u32> {
     if shards == 1 {
@@ -146,6 +152,8 @@ pub(super) fn write_part(place: &Place, value: &KeyValue, out: &mut String) -> R
 pub(super) fn folded<'a>(place: &Place, text: &'a str) -> Cow<'a, str> {
     match place.part.fold {
         Fold::Keep => text.into(),
+        // What other programs write, as with JavaScript's `toLowerCase`.
+        Fold::Lower if place.raw => text.to_lowercase().into(),
         // One sigma, as in Unicode's case folding, so that a letter's key does not depend on what follows it.
         Fold::Lower => text.to_lowercase().replace('ς', "σ").into(),
         Fold::Upper => text.to_uppercase().into(),

@@ -6,7 +6,7 @@ use super::stage::{
     All, Consistent, Count, Erased, First, Paged, Parent, Settled, Specific, Stage, WithParent,
 };
 use crate::{
-    Budget, Condition, Cursor, Projection, Record, Single,
+    Arg, Budget, Condition, Cursor, Projection, Record, Single,
     plan::read::{Direction, Settings, Spec},
 };
 
@@ -134,9 +134,9 @@ impl<T, S: Stage> Query<T, S> {
 }
 
 impl<T, S: Stage> Query<T, S, Paged> {
-    /// Starts after an earlier page's cursor; with `None`, at the beginning.
-    pub fn after(self, cursor: impl Into<Option<Cursor>>) -> Self {
-        self.with(|settings| settings.cursor = cursor.into())
+    /// Starts after an earlier page's cursor; with `None`, at the beginning. Text from a URL needs `parse()` first.
+    pub fn after(self, cursor: impl Arg<Option<Cursor>>) -> Self {
+        self.with(|settings| settings.cursor = cursor.into_value())
     }
 }
 

@@ -19,6 +19,15 @@ pub struct Page<T> {
     pub cursor: Option<Cursor>,
 }
 
+impl<T> IntoIterator for Page<T> {
+    type Item = T;
+    type IntoIter = std::vec::IntoIter<T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.items.into_iter()
+    }
+}
+
 fn collect<T: Record>(items: &mut Vec<T>) -> impl FnMut(&Row<'_>) -> Result<()> + Send {
     |row| T::decode(row).map(|item| items.push(item))
 }

@@ -9,7 +9,7 @@ use futures_util::{
 
 use super::scanner::{Scanned, Scanner};
 use crate::{
-    Checkpoint, Condition, Entity, Holds, Record, Result, Schema, Single, Table,
+    Arg, Checkpoint, Condition, Entity, Holds, Record, Result, Schema, Single, Table,
     plan::read::{Needs, ScanPlan, ScanSpec},
 };
 
@@ -98,8 +98,8 @@ impl<S: Schema, T: Record> Scan<S, T> {
     }
 
     /// Goes on from an earlier scan's checkpoint; with `None`, starts at the beginning.
-    pub fn resume(self, checkpoint: impl Into<Option<Checkpoint>>) -> Self {
-        self.with(|spec| spec.checkpoint = checkpoint.into())
+    pub fn resume(self, checkpoint: impl Arg<Option<Checkpoint>>) -> Self {
+        self.with(|spec| spec.checkpoint = checkpoint.into_value())
     }
 
     /// Yields each reply's items with a checkpoint. It ends after an error.

@@ -15,10 +15,12 @@ impl Stored for Decimal {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Ordered for Decimal {
     const SORTS_AS_TEXT: bool = false;
 }
 
+#[diagnostic::do_not_recommend]
 impl Numeric for Decimal {
     const LIMITS: Option<(i128, u128)> =
         Some((Decimal::MIN.mantissa(), Decimal::MAX.mantissa().unsigned_abs()));

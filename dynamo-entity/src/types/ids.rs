@@ -2,6 +2,7 @@ use crate::{KeyKind, KeyPart, KeyValue, Ordered, item::Stored, schema::Form};
 
 macro_rules! id {
     ($type:ty, $length:literal) => {
+        #[diagnostic::do_not_recommend]
         impl KeyPart for $type {
             const KIND: KeyKind = KeyKind::Fixed($length);
 
@@ -18,6 +19,7 @@ macro_rules! id {
             const FORM: Form = Form::Text;
         }
 
+        #[diagnostic::do_not_recommend]
         impl Ordered for $type {}
     };
 }

@@ -17,6 +17,7 @@ mod time;
 #[cfg(any(feature = "chrono", feature = "jiff", feature = "time"))]
 macro_rules! temporal {
     ($type:ty, $kind:ident, respell: $respell:expr, to: $to:expr, from: $from:expr) => {
+        #[diagnostic::do_not_recommend]
         impl $crate::KeyPart for $type {
             const KIND: $crate::KeyKind = $crate::KeyKind::$kind;
 
@@ -41,6 +42,7 @@ macro_rules! temporal {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl $crate::Ordered for $type {
             // Serde writes an instant with as few fractional digits as it needs.
             const SORTS_AS_TEXT: bool = matches!($crate::KeyKind::$kind, $crate::KeyKind::Date);

@@ -4,6 +4,7 @@ use crate::{KeyKind, KeyPart, KeyValue, Numeric, Ordered, item::Stored, schema::
 
 macro_rules! texts {
     ($($type:ty),+) => {$(
+        #[diagnostic::do_not_recommend]
         impl KeyPart for $type {
             fn to_key(&self) -> KeyValue {
                 KeyValue::text(&**self)
@@ -18,6 +19,7 @@ macro_rules! texts {
             const FORM: Form = Form::Text;
         }
 
+        #[diagnostic::do_not_recommend]
         impl Ordered for $type {}
     )+};
 }
@@ -26,6 +28,7 @@ texts!(String, Box<str>, Cow<'static, str>);
 
 macro_rules! integers {
     ($kind:ident, $make:ident, $read:ident: $($type:ty => $digits:literal),+) => {$(
+        #[diagnostic::do_not_recommend]
         impl KeyPart for $type {
             const KIND: KeyKind = KeyKind::$kind($digits);
 
@@ -42,10 +45,12 @@ macro_rules! integers {
             const FORM: Form = Form::Number;
         }
 
+        #[diagnostic::do_not_recommend]
         impl Ordered for $type {
             const SORTS_AS_TEXT: bool = false;
         }
 
+        #[diagnostic::do_not_recommend]
         impl Numeric for $type {
             const LIMITS: Option<(i128, u128)> = Some((Self::MIN as i128, Self::MAX as u128));
         }
@@ -62,16 +67,19 @@ macro_rules! floats {
             const FORM: Form = Form::Number;
         }
 
+        #[diagnostic::do_not_recommend]
         impl Ordered for $type {
             const SORTS_AS_TEXT: bool = false;
         }
 
+        #[diagnostic::do_not_recommend]
         impl Numeric for $type {}
     )+};
 }
 
 floats!(f32, f64);
 
+#[diagnostic::do_not_recommend]
 impl KeyPart for bool {
     const KIND: KeyKind = KeyKind::Label(&["false", "true"]);
 

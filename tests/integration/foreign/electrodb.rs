@@ -90,6 +90,28 @@ async fn queries_fold_their_arguments_and_keep_the_fields() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_final_sigma_is_folded_as_javascript_does() -> Result<()> {
+    let export = EXPORT.replace("visitid_v3", "visitid_νικος").replace("V3", "ΝΙΚΟΣ");
+    let table = loaded::<Clinic>(&exported(&export)).await;
+    let day = date(2026, 4, 1);
+    let visit = Visit::key("P-1a", day, "ΝΙΚΟΣ").get().send(&table).await?.unwrap();
+    Visit { visit_id: "ΝΙΚΟΣΑ".into(), ..visit }.put().send(&table).await?;
+
+    let found = Visit::query("P-1a").day_eq(day).visit_id_starts_with("ΝΙΚΟΣ").send(&table).await?;
+
+    assert_eq!(ids(found), ["ΝΙΚΟΣ".into(), "ΝΙΚΟΣΑ".into()].into());
+    Ok(())
+}
+
+#[test]
+fn keys_are_equal_when_they_name_one_item() {
+    let keys = [Patient::key("P-1a"), Patient::key("p-1A"), Patient::key("P_2")];
+    assert_eq!(keys[0], keys[1]);
+    assert_ne!(keys[0], keys[2]);
+    assert_eq!(keys.into_iter().collect::<std::collections::HashSet<_>>().len(), 2);
+}
+
+#[tokio::test]
 async fn an_update_writes_the_index_key_that_electrodb_would() -> Result<()> {
     let table = loaded::<Clinic>(&items()).await;
     let (logged, log) = table.logged();

@@ -1,4 +1,4 @@
-// The README's model. The manual's snippets include this file too.
+// The manual's model. Its snippets include this file too.
 
 use dynamo_entity::prelude::*;
 use jiff::{Timestamp, civil::Date};

@@ -115,8 +115,7 @@ impl<'a> Fields<'a> {
             return Ok(Some(name));
         }
         let roles = &self.row.entity.roles;
-        let unknown =
-            self.unknown.as_mut().and_then(|rest| rest.find(|value| roles.of(*value).is_none()));
+        let unknown = self.unknown.as_mut().and_then(|rest| rest.find(|value| roles.of(*value).is_none()));
         self.pending = unknown.map(|value| Pending { field: None, value: Some(value) });
         Ok(unknown.map(Value::name))
     }
