@@ -124,7 +124,9 @@ impl EntityAttrs {
 fn pairs<L: Parse, R: Parse>(input: ParseStream<'_>) -> syn::Result<Punctuated<(L, R), Token![,]>> {
     Punctuated::parse_terminated_with(input, |input| {
         let left = input.parse()?;
-        input.parse::<Token![=]>()?;
+        if input.peek(Token![==]) || input.parse::<Option<Token![=]>>()?.is_none() {
+            return Err(input.error("expected `name = value`: `when` and `constant` take only such pairs, so keep any other condition in a `bool` field"));
+        }
         Ok((left, input.parse()?))
     })
 }
@@ -264,6 +266,10 @@ pub fn field_marks(attrs: &[Attribute], errors: &mut Errors) -> Vec<Ident> {
     const KNOWN: &[&str] = &["version", "expires", "created", "updated", "key_only"];
     let mut marks = Vec::new();
     options(attrs, "entity", errors, |name, _, _| {
+        if name == "unique" {
+            let fix = "`unique` goes on the struct: write `#[entity(unique(with_email, key = \"EMAIL#<email>\"))]` there";
+            return Err(syn::Error::new(name.span(), fix));
+        }
         if !KNOWN.iter().any(|known| name == known) {
             return unknown(&name, KNOWN);
         }

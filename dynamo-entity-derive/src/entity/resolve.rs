@@ -115,8 +115,8 @@ impl Resolver<'_, '_> {
     fn template(&mut self, text: &LitStr, attribute: String, sorted: bool, has_shards: bool) -> Key {
         let source = text.value();
         let is_field = |name: &str| self.entity.fields.iter().any(|field| field.name == name);
-        let parsed = template::parse(&source)
-            .and_then(|tokens| template::without_lookalikes(tokens, sorted, is_field));
+        let parsed =
+            template::parse(&source).and_then(|tokens| template::without_lookalikes(tokens, is_field));
         let tokens = parsed.unwrap_or_else(|message| {
             self.errors.at(text, message);
             template::salvage(&source, |name| is_field(name) || has_shards && name == "shard")

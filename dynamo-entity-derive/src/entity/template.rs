@@ -78,19 +78,7 @@ pub fn parse(mut rest: &str) -> Result<Vec<Token>, String> {
 }
 
 /// Refuses literal text that was meant as a field: it would give every item the same key.
-pub fn without_lookalikes(
-    tokens: Vec<Token>,
-    is_sort_key: bool,
-    is_field: impl Fn(&str) -> bool,
-) -> Result<Vec<Token>, String> {
-    // A sort key such as "profile" is often constant on purpose, even beside a field of that name.
-    if let ([Token::Literal(name)], false) = (&tokens[..], is_sort_key)
-        && is_field(name)
-    {
-        return Err(format!(
-            "this is the constant text \"{name}\", not the field: write \"<{name}>\", or `{name}` without quotes to key by the attribute itself"
-        ));
-    }
+pub fn without_lookalikes(tokens: Vec<Token>, is_field: impl Fn(&str) -> bool) -> Result<Vec<Token>, String> {
     let literals =
         tokens.iter().filter_map(|token| if let Token::Literal(text) = token { Some(text) } else { None });
     let mut braced =
@@ -103,8 +91,26 @@ pub fn without_lookalikes(
         Some(inside) => {
             Err(format!("`{{{inside}}}` is constant text here: write `<{inside}>` for the field"))
         }
-        None => Ok(tokens),
+        None => match unbracketed(&tokens, is_field) {
+            Some(name) => Err(format!(
+                "`{name}` is constant text here, not the field: write `<{name}>`; if the text is meant, give the field another name in Rust, with `#[serde(rename)]`"
+            )),
+            None => Ok(tokens),
+        },
     }
+}
+
+/// A word of the literal text that is an unused field's name, and no label such as that of `order#<id>`.
+fn unbracketed(tokens: &[Token], is_field: impl Fn(&str) -> bool) -> Option<String> {
+    let is_used =
+        |name: &str| tokens.iter().any(|token| matches!(token, Token::Part(path, _) if path[0] == name));
+    tokens.iter().enumerate().find_map(|(position, token)| {
+        let Token::Literal(text) = token else { return None };
+        let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let labels = usize::from(position + 1 < tokens.len());
+        let mut words = words.filter(|word| !word.is_empty()).rev().skip(labels);
+        words.find(|word| is_field(word) && !is_used(word)).map(str::to_owned)
+    })
 }
 
 /// The fields that a malformed template seems to name, so that its functions keep their arguments.

@@ -30,7 +30,9 @@ struct NotATemplate {
 
 #[derive(Deserialize, Entity)]
 #[entity(pk = "A#<id>", unique(key = "E#<id>"), unique(no_key), unique(constant, key = "E"))]
+#[entity(index(late, on = "GSI1", pk = "<id>", when(id > "m")))]
 struct Uniques {
+    #[entity(unique)]
     id: String,
 }
 

@@ -20,6 +20,8 @@ struct Order {
 #[derive(Deserialize, Entity)]
 #[entity(pk = "USER#{id}", sk = "NOTE#{}")]
 #[entity(index(by_title, on = "GSI1", pk = "title"))]
+#[entity(index(by_id, on = "GSI2", pk = "NOTE#id", sk = "title"))]
+#[entity(index(labelled, on = "GSI3", pk = "title#<id>", sk = "<id>#id"))]
 struct Note {
     id: String,
     title: String,
