@@ -44,28 +44,32 @@ pub trait EntityExt: Entity {
     }
 
     /// Updates the item with its key. If there is none, the changes are made to this value, which is then stored.
+    /// If there is one, this value's other fields are not written.
     fn upsert(&self) -> Update<Self> {
         Update::new(operation(Self::DESCRIPTION, self.encode(), false, |whole| starting_from(whole, false)))
     }
 
-    /// Updates the item that it was loaded from.
+    /// Updates the item that it was loaded from, by the changes that follow. Only its key and version
+    /// are used: to store its other fields, use [`save`](Self::save). With no change it is `InvalidInput`.
     fn update(&self) -> Update<Self> {
-        Update::new(operation(Self::DESCRIPTION, self.encode(), true, |key| {
-            (key.inputs, Kind::Update(Changes::default()))
+        Update::new(operation(Self::DESCRIPTION, self.encode_key(), true, |key| {
+            (key.inputs, Kind::Update(Changes { awaits_change: true, ..Changes::default() }))
         }))
     }
 
     /// Removes the item that it was loaded from.
     fn delete(&self) -> Delete<Self> {
         Delete {
-            operation: operation(Self::DESCRIPTION, self.encode(), true, |key| (key.inputs, Kind::Delete)),
+            operation: operation(Self::DESCRIPTION, self.encode_key(), true, |key| {
+                (key.inputs, Kind::Delete)
+            }),
             marker: PhantomData,
         }
     }
 
     /// Its key, whose writes check no version.
     fn primary_key(&self) -> Key<Self> {
-        Key::new(Self::DESCRIPTION, KeyArgs(self.encode().map(|encoded| encoded.inputs)))
+        Key::new(Self::DESCRIPTION, KeyArgs(self.encode_key().map(|encoded| encoded.inputs)))
     }
 }
 

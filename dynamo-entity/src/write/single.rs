@@ -21,12 +21,15 @@ pub struct Conditional;
 #[non_exhaustive]
 pub struct Written {
     /// The item's new version. `None` for an entity with no version, and for an update by key in a transaction.
+    ///
+    /// The first version is random. Copy it into your value before you write that again.
     pub version: Option<u64>,
 }
 
 /// Any write to a table of `S`, for lists that mix entities or operations. Make one with `into()`.
 ///
-/// Only a `Write<S, Unconditional>` can go into a batch.
+/// Only a `Write<S, Unconditional>` can go into a batch: make that with
+/// [`into_batched`](crate::Batchable::into_batched).
 #[must_use = "a write does nothing until it is sent"]
 pub struct Write<S, C = Conditional> {
     pub(super) operation: Result<Operation>,

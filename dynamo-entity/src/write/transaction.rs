@@ -28,7 +28,7 @@ impl<S: Schema> Transaction<S> {
 
     /// Adds each of `writes`.
     pub fn and_all(mut self, writes: impl IntoIterator<Item = impl Into<Write<S>>>) -> Self {
-        self.operations.extend(writes.into_iter().map(|write| write.into().operation));
+        self.extend(writes);
         self
     }
 
@@ -41,6 +41,12 @@ impl<S: Schema> Transaction<S> {
     /// The requests that it would begin with, one to a line, keys and values included.
     pub fn explain(&self, table: &Table<S>) -> Result<String> {
         table.core.explain_write(self.operations.clone(), true)
+    }
+}
+
+impl<S, W: Into<Write<S>>> Extend<W> for Transaction<S> {
+    fn extend<I: IntoIterator<Item = W>>(&mut self, writes: I) {
+        self.operations.extend(writes.into_iter().map(|write| write.into().operation));
     }
 }
 

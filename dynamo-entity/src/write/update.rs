@@ -113,6 +113,7 @@ impl<E: Entity> Update<E> {
                     "`modify` comes first and once in an update, and not in a save or an upsert",
                 )));
             }
+            changes.awaits_change = false;
             changes.modify = Some(Arc::new(move |row| {
                 let mut entity = E::decode(row)?;
                 change(&mut entity);
@@ -170,6 +171,7 @@ impl<E: Entity> Update<E> {
 fn edited(operation: Result<Operation>, edit: Result<Option<Edit>>) -> Result<Operation> {
     let mut operation = operation?;
     if let Kind::Update(changes) = &mut operation.kind {
+        changes.awaits_change = false;
         changes.edits.extend(edit.map_err(|error| error.within(operation.entity.name))?);
     }
     Ok(operation)

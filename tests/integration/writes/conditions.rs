@@ -47,7 +47,7 @@ async fn dynamodb_and_the_library_judge_each_condition_alike() -> Result<()> {
             let expected = if holds { Ok(()) } else { Err(ErrorKind::ConditionFailed) };
             let put = stored.put().only_if(condition.clone()).send(&table).await;
             assert_eq!(put.map(drop).map_err(|error| error.kind()), expected, "put {position}");
-            let read = stored.update().only_if(condition).send(&table).await;
+            let read = stored.primary_key().update().only_if(condition).send(&table).await;
             assert_eq!(read.map(drop).map_err(|error| error.kind()), expected, "update {position}");
         }
     }

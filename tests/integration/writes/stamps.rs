@@ -28,7 +28,7 @@ async fn created_stays_while_updated_and_its_index_key_follow_the_clock() -> Res
     let (raw, clock) = (table::<Blog>().await, Clock::new());
     let (logged, log) = raw.logged();
     let (table, born) = (clock.on(&logged), Some(clock.after(0)));
-    let post = created(&table, Post { created: Some(clock.after(-99)), ..Post::default() }).await;
+    let post = created(&table, Post::default()).await;
     assert_eq!((post.created, Some(post.updated)), (born, born));
     log.take();
 
@@ -62,4 +62,10 @@ async fn every_way_to_a_new_item_sets_both() -> Result<()> {
     let expected = [0, 1, 2, 3].map(|id| Post { created: Some(now), updated: now, ..post(id) });
     assert_eq!(Post::recent().send(&table).await?, expected);
     Ok(())
+}
+
+#[tokio::test]
+async fn a_create_keeps_a_created_time_that_is_set() {
+    let (table, imported) = (table::<Blog>().await, Some(Timestamp::from_second(1000).unwrap()));
+    assert_eq!(created(&table, Post { created: imported, ..Post::default() }).await.created, imported);
 }

@@ -245,3 +245,26 @@ async fn a_sum_starts_from_serdes_default() -> Result<()> {
     assert_eq!((error.kind(), error.field()), (ErrorKind::OutOfRange, Some("limit")));
     Ok(())
 }
+
+#[tokio::test]
+async fn an_entitys_update_uses_only_its_key_and_must_change_something() -> Result<()> {
+    #[derive(Debug, PartialEq, Serialize, Deserialize, Entity)]
+    #[entity(pk = "G#<id>", sk = "G")]
+    struct Gauge {
+        id: u8,
+        level: f64,
+    }
+    #[derive(Schema)]
+    enum Gauges {
+        Gauge(Gauge),
+    }
+
+    let table = table::<Gauges>().await;
+    let mut gauge = created(&table, Gauge { id: 1, level: 1.0 }).await;
+    gauge.level = f64::NAN;
+    assert!(gauge.update().send(&table).await.unwrap_err().to_string().contains("use `save()`"));
+    assert_eq!(gauge.update().add(Gauge::LEVEL, 0.5).send(&table).await?.level, 1.5);
+    gauge.delete().send(&table).await?;
+    assert_eq!(reload(&table, &gauge).await, None);
+    Ok(())
+}

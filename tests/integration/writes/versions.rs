@@ -46,7 +46,10 @@ async fn every_write_bumps_the_version_in_one_request_and_tells_it() -> Result<(
     assert_eq!(at(2).update().set(Draft::WORDS, 0).send(&logged).await?, at(3));
     assert_eq!(Draft::key(0).update().set(Draft::WORDS, 0).send(&logged).await?, at(4));
     assert_eq!(at(0).upsert().send(&logged).await?, at(5));
-    assert_eq!(Transaction::new().and(at(5).update()).send(&logged).await?[0].version, Some(first + 6));
+    assert_eq!(
+        Transaction::new().and(at(5).update().add(Draft::WORDS, 0)).send(&logged).await?[0].version,
+        Some(first + 6)
+    );
     assert_eq!(reload(&table, &at(0)).await, Some(at(6)));
     at(6).delete().send(&logged).await?;
     assert_eq!((log.take().len(), table.raw_items().await), (8, vec![]));

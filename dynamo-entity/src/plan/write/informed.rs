@@ -161,7 +161,7 @@ impl Planner {
             self.apply(&changes.edits, &mut encoded.attributes, None)?;
             encoded = self.fields_of(&encoded.attributes)?;
         }
-        let whole = self.whole(encoded, None, false)?;
+        let whole = self.whole(encoded, None)?;
         Ok(Plan { result: Some(Item::clone(&whole.item)), ..self.create(operation, key, &whole)? })
     }
 

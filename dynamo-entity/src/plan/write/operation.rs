@@ -44,6 +44,8 @@ pub(crate) struct Changes {
     pub initial: Option<Encoded>,
     /// Every field of `initial` is also written to an item that exists.
     pub saves: bool,
+    /// It starts from an entity and has no change yet, so its caller may expect the fields to be stored.
+    pub awaits_change: bool,
     pub modify: Option<Modify>,
     pub edits: Vec<Edit>,
 }

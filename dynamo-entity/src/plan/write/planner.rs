@@ -64,8 +64,13 @@ impl Planner {
         let Operation { entity, address, kind, condition, version } = operation;
         let prepare = || {
             let kind = match kind {
-                Kind::Put(encoded) => Kind::Put(self.whole(encoded, version, false)?),
-                Kind::Create(encoded) => Kind::Create(self.whole(encoded, None, true)?),
+                Kind::Put(encoded) => Kind::Put(self.whole(encoded, version)?),
+                Kind::Create(encoded) => Kind::Create(self.whole(encoded, None)?),
+                Kind::Update(changes) if changes.awaits_change => {
+                    return Err(Error::invalid(
+                        "the update has no change; to store the struct's fields, use `save()`",
+                    ));
+                }
                 Kind::Update(changes) => Kind::Update(changes),
                 Kind::Delete => Kind::Delete,
                 Kind::Check => Kind::Check,

@@ -21,9 +21,8 @@ impl Planner {
         self.entity.desc.created.filter(is_unset)
     }
 
-    pub(super) fn stamp(&self, encoded: &mut Encoded, is_new: bool) -> Result<()> {
-        let created = if is_new { self.entity.desc.created } else { self.unset_created(encoded) };
-        for stamp in created.into_iter().chain(self.entity.desc.updated) {
+    pub(super) fn stamp(&self, encoded: &mut Encoded) -> Result<()> {
+        for stamp in self.unset_created(encoded).into_iter().chain(self.entity.desc.updated) {
             encoded.assign(self.stamped(stamp)?);
         }
         Ok(())

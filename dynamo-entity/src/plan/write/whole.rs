@@ -20,9 +20,9 @@ pub(super) struct Whole {
 }
 
 impl Planner {
-    /// `loaded` is the version that it follows, and `is_new` sets its `created` time whatever that is.
-    pub(super) fn whole(&self, mut encoded: Encoded, loaded: Option<u64>, is_new: bool) -> Result<Whole> {
-        self.stamp(&mut encoded, is_new)?;
+    /// `loaded` is the version that it follows.
+    pub(super) fn whole(&self, mut encoded: Encoded, loaded: Option<u64>) -> Result<Whole> {
+        self.stamp(&mut encoded)?;
         let version = self.entity.desc.version_attribute().map(|attribute| {
             let next = next_version(loaded);
             encoded.attributes.insert(attribute.to_owned(), AttributeValue::N(next.to_string()));
