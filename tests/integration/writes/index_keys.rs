@@ -132,6 +132,7 @@ async fn leaving_an_index_keeps_a_field_that_only_its_key_held() -> Result<()> {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Entity)]
+#[allow(clippy::duplicated_attributes, reason = "two entries on one index repeat its options")]
 #[entity(pk = "PLAYER#<id>", sk = "PLAYER")]
 #[entity(index(in_league, on = "GSI1", pk = "LEAGUE#<league>", sk = "<level>#<id>"))]
 #[entity(index(by_score, on = "Scores", pk = game, sk = score))]
