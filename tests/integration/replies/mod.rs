@@ -40,6 +40,7 @@ macro_rules! wide {
 wide!(a b c d e f g h i j k l m n o p q r s t u v w x y z aa bb cc dd ee ff gg hh ii jj);
 
 #[derive(Debug, Schema)]
+#[expect(clippy::large_enum_variant, reason = "one entity is wide on purpose")]
 enum Notes {
     Note(Note),
     Wide(Wide),
