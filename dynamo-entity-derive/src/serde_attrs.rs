@@ -13,7 +13,7 @@ pub struct Serde {
     rename_all: Option<LitStr>,
     pub aliases: Vec<LitStr>,
     pub serialize_with: Option<ExprPath>,
-    pub deserialize_with: bool,
+    pub deserialize_with: Option<ExprPath>,
     pub skip_if: Option<ExprPath>,
     pub skip_serializing: bool,
     pub skip_deserializing: bool,
@@ -37,12 +37,14 @@ impl Serde {
                 "alias" => serde.aliases.push(text()?),
                 "with" => {
                     let module = text()?;
-                    serde.serialize_with =
-                        Some(LitStr::new(&format!("{}::serialize", module.value()), module.span()).parse()?);
-                    serde.deserialize_with = true;
+                    let function = |name| {
+                        LitStr::new(&format!("{}::{name}", module.value()), module.span()).parse().map(Some)
+                    };
+                    (serde.serialize_with, serde.deserialize_with) =
+                        (function("serialize")?, function("deserialize")?);
                 }
                 "serialize_with" => serde.serialize_with = Some(text()?.parse()?),
-                "deserialize_with" => serde.deserialize_with = true,
+                "deserialize_with" => serde.deserialize_with = Some(text()?.parse()?),
                 "skip_serializing_if" => serde.skip_if = Some(text()?.parse()?),
                 "skip" => (serde.skip_serializing, serde.skip_deserializing) = (true, true),
                 "skip_serializing" => serde.skip_serializing = true,
@@ -59,7 +61,7 @@ impl Serde {
     }
 
     pub fn is_custom(&self) -> bool {
-        self.serialize_with.is_some() || self.deserialize_with
+        self.serialize_with.is_some() || self.deserialize_with.is_some()
     }
 
     /// The stored name of a field of the struct that has the options `container`.

@@ -71,7 +71,7 @@ pub mod __private {
     };
 
     pub use aws_sdk_dynamodb::types::AttributeValue;
-    pub use serde::Serialize;
+    pub use serde::{Deserialize, Serialize};
 
     pub use crate::{
         derived::*,

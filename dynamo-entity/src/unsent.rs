@@ -1,10 +1,13 @@
 //! Makes the compiler's answer to an `.await` with no `send` say so, in place of "remove the `.await`".
 
-use std::future::{Pending, pending};
+use std::{
+    future::{Pending, pending},
+    marker::PhantomData,
+};
 
 use crate::{BatchGet, BatchWrite, Delete, Get, Lookup, Put, Query, TransactGet, Transaction, Update};
 
-/// Nothing implements it.
+/// Nothing implements it. It bounds a `PhantomData`, as a bound on `Self` would not be reported.
 #[diagnostic::on_unimplemented(
     message = "this operation is not sent to any table",
     label = "write `.send(&table).await`"
@@ -16,7 +19,7 @@ macro_rules! unsent {
         #[doc(hidden)]
         impl<$($generic),+> IntoFuture for $type<$($generic),+>
         where
-            Self: SentToATable,
+            PhantomData<Self>: SentToATable,
         {
             type Output = ();
             type IntoFuture = Pending<()>;

@@ -3,7 +3,7 @@
 use aws_sdk_dynamodb::types::AttributeValue;
 use serde::Serialize;
 
-use super::{Fault, Number, Value, encode::Encoder, to_value};
+use super::{Fault, Number, Tape, Value, encode::Encoder, to_value};
 use crate::{
     Error, KeyPart, KeyValue, Result,
     key::{Inputs, KeyInput},
@@ -21,8 +21,9 @@ pub struct Codec<T> {
     inputs: Option<fn(&T, &mut Inputs)>,
     own_input: Option<usize>,
     has_default: bool,
-    /// What the value reads back as, where storing it loses precision.
-    read_back: Option<fn(&T) -> Option<T>>,
+    /// Reads the stored value, where storing can lose precision. Keys are made from what it gives,
+    /// so that an entity has the same keys once it is loaded again.
+    read_back: Option<fn(Value<'_>) -> Option<T>>,
     /// Inside a map or list, where `None` is stored as NULL.
     pub(crate) nested: bool,
 }
@@ -133,6 +134,11 @@ impl<T> Codec<T> {
         self
     }
 
+    pub const fn read_back(mut self, read: fn(Value<'_>) -> Option<T>) -> Self {
+        self.read_back = Some(read);
+        self
+    }
+
     pub const fn own_key(mut self, input: usize) -> Self {
         self.own_input = Some(input);
         self
@@ -162,7 +168,11 @@ impl<T> Codec<T> {
     pub(super) fn write(&self, value: &T, inputs: &mut Inputs) -> Result<Option<AttributeValue>> {
         let attribute = self.attribute(value)?;
         if let Some(feed) = self.inputs {
-            feed(self.read_back.and_then(|read_back| read_back(value)).as_ref().unwrap_or(value), inputs);
+            let reloaded = self
+                .read_back
+                .zip(attribute.as_ref())
+                .and_then(|(read, stored)| read(Tape::of_value(stored).root()));
+            feed(reloaded.as_ref().unwrap_or(value), inputs);
         }
         if let Some(input) = self.own_input {
             inputs.stored(input, attribute.clone());
@@ -207,13 +217,12 @@ impl<T: KeyInput> Codec<T> {
             (None, None) => Ok(AttributeValue::Null(true)),
             (None, Some(_)) => Err(Fault::new("is outside the years 0000 to 9999")),
         };
-        let respell: Respell = |stored: Value<'_>| {
-            let seconds = i128::from(Number::parse(stored.as_number()?)?.truncated());
-            to_value(&T::from_key_value(KeyValue::instant(seconds * NANOSECONDS))?).ok()
-        };
-        let mut codec = Self::new(encode, Form::Number, Some(respell));
-        codec.read_back =
-            Some(|value| T::from_key_value(KeyValue::instant(Self::epoch_seconds(value)? * NANOSECONDS)));
-        codec
+        let respell: Respell = |stored| to_value(&Self::from_epoch_seconds(stored)?).ok();
+        Self::new(encode, Form::Number, Some(respell)).read_back(Self::from_epoch_seconds)
+    }
+
+    fn from_epoch_seconds(stored: Value<'_>) -> Option<T> {
+        let seconds = i128::from(Number::parse(stored.as_number()?)?.truncated());
+        T::from_key_value(KeyValue::instant(seconds * NANOSECONDS))
     }
 }

@@ -122,3 +122,27 @@ async fn an_empty_index_key_is_refused_by_its_field() {
     assert_eq!(tagged.put().send(&table).await.unwrap_err().field(), Some("tag"));
     assert!(log.take().is_empty());
 }
+
+#[tokio::test]
+async fn a_with_that_loses_precision_gives_a_reloaded_entity_the_same_key() {
+    #[derive(Debug, PartialEq, Deserialize, Entity)]
+    #[entity(pk = "LOG", sk = "AT#<at>")]
+    struct Entry {
+        #[serde(with = "jiff::fmt::serde::timestamp::millisecond::required")]
+        at: Timestamp,
+    }
+    #[derive(Schema)]
+    enum Log {
+        Entry(Entry),
+    }
+    let table = table::<Log>().await;
+    let at: Timestamp = "2026-04-19T12:00:00.123456789Z".parse().unwrap();
+    Entry { at }.put().send(&table).await.unwrap();
+
+    let reloaded = Entry::key(at).get().send(&table).await.unwrap().unwrap();
+    reloaded.put().send(&table).await.unwrap();
+
+    let keys: Vec<_> =
+        table.raw_items().await.iter().map(|item| item["SK"].as_s().unwrap().clone()).collect();
+    assert_eq!(keys, ["AT#2026-04-19T12:00:00.123000000Z"]);
+}

@@ -31,6 +31,12 @@ pub fn constants(entity: &Entity<'_>) -> TokenStream {
                 Some(quote!(.feeds(|__value, __inputs| { #(#feeds)* })))
             }
         });
+        if field.serde.is_custom() && !fed.is_empty() {
+            let with = field.serde.deserialize_with.as_ref();
+            let deserialize =
+                with.map_or_else(|| quote!(__p::Deserialize::deserialize), |with| quote!(#with));
+            codec.extend(quote!(.read_back(|__stored| #deserialize(__stored).ok())));
+        }
         codec.extend(
             inputs()
                 .find(|input| matches!(entity.inputs[*input].role, Role::Own))

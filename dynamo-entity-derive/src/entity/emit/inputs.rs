@@ -123,9 +123,10 @@ impl Entity<'_> {
                 (self.argument_name(input), self.argument_type(input), self.inputs[input].field);
             let constant = self.field_constant(input);
             parameters.extend(quote!(#name: impl __de::Arg<#ty>,));
-            let feeds_more = self.inputs.iter().filter(|other| other.field == field).count() > 1;
+            let needs_codec = self.fields[field].serde.is_custom()
+                || self.inputs.iter().filter(|other| other.field == field).count() > 1;
             let is_whole_field = self.nested(input).is_empty() && self.is_in_primary_key(field);
-            args.extend(if matches!(self.inputs[input].role, Role::Own) || feeds_more && is_whole_field {
+            args.extend(if matches!(self.inputs[input].role, Role::Own) || needs_codec && is_whole_field {
                 quote!(.whole(#constant, #name))
             } else if !self.nested(input).is_empty() {
                 // With no bound of the runtime's in play, a path that leads nowhere is one error.

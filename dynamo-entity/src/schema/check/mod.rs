@@ -2,9 +2,11 @@
 //!
 //! The derives call each from a `const` spanned at the text to blame.
 
+mod apart;
 mod collection;
 mod entity;
 mod overlap;
+mod reserved;
 mod survey;
 mod table;
 

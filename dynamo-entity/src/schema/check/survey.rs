@@ -3,7 +3,7 @@
 //! The compiler interprets all of this, at microseconds a call. So each entity gets a fingerprint,
 //! and a pair is looked at closely only where two fingerprints agree.
 
-use super::{Verdict, overlap::class, table};
+use super::{Verdict, apart, overlap::class, table};
 use crate::schema::{EntityDesc, KeyDesc, PathDesc, SchemaDesc, Side, each, same_option};
 
 /// The table itself and its secondary indexes. DynamoDB's own quota is 20 global and 5 local ones.
@@ -109,7 +109,7 @@ impl<const N: usize> Survey<N> {
                 || (mine.sort.bytes ^ theirs.sort.bytes) & mine.sort.mask & theirs.sort.mask == 0
                     && (mine.partition.bytes ^ theirs.partition.bytes) & mine.partition.mask & theirs.partition.mask == 0
             {
-                super::require!(table::is_apart_from(self.table.schema, entity, entities[other]));
+                super::require!(apart::is_apart_from(self.table.schema, entity, entities[other]));
             }
         });
         Ok(())

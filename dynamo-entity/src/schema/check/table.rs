@@ -1,16 +1,16 @@
-//! Rules between the entities of one table.
+//! Every entity gives an index the same shape, and one that the table declares.
 
 use super::{
     Verdict,
+    apart::{agrees_on_expiry, markers_are_apart},
     collection::registered,
     entity::template,
-    overlap::{self, Reading},
     refuse, require,
-    survey::{Index, Table, initial},
+    reserved::spares_reserved_attributes,
+    survey::{Index, Table},
 };
 use crate::schema::{
-    Attribute, EntityDesc, FieldDesc, KeyDesc, PathDesc, Projected, Scalar, SchemaDesc, Side, each, same,
-    same_option,
+    Attribute, EntityDesc, KeyDesc, PathDesc, Projected, SchemaDesc, Side, each, same, same_option,
 };
 
 /// DynamoDB's limit, which cannot be raised.
@@ -107,7 +107,7 @@ pub(super) const fn declared_index(schema: &SchemaDesc, position: usize) -> Verd
     refuse!("no entity has an `index(.., on = \"", name, "\")`: correct the name, or remove this index");
 }
 
-const fn index_name(path: &PathDesc) -> &'static str {
+pub(super) const fn index_name(path: &PathDesc) -> &'static str {
     match path.index {
         Some(name) => name,
         None => "the table",
@@ -264,169 +264,5 @@ const fn is_readable(schema: &SchemaDesc, entity: &EntityDesc, path: &PathDesc) 
         }),
         _ => {}
     }
-    Ok(())
-}
-
-const fn spares_reserved_attributes(table: &Table, entity: &EntityDesc) -> Verdict {
-    each!(field in entity.fields => {
-        if initial(field.attribute) & table.initials != 0 {
-            require!(field_spares(table, entity, field));
-        }
-    });
-    each!((name, _) in entity.constants => {
-        if same_option(table.schema.type_attribute, Some(name))
-            || matches!(table.key_named(name), Some((_, key)) if key.own_input().is_none())
-        {
-            refuse!("a constant of `", entity.name, "` would overwrite the table's attribute `", name, "`: remove it");
-        }
-    });
-    Ok(())
-}
-
-const fn field_spares(table: &Table, entity: &EntityDesc, field: &FieldDesc) -> Verdict {
-    let (name, key) = (field.attribute, table.key_named(field.attribute));
-    let is_key = matches!(key, Some((_, key)) if key.own_input().is_none())
-        && !is_own_key(entity, field.position, name)
-        || writes_template(table.schema, entity, name);
-    if is_key || same_option(table.schema.type_attribute, Some(name)) {
-        refuse!(
-            "`",
-            entity.name,
-            "::",
-            field.name,
-            "` would overwrite the table's attribute `",
-            name,
-            "`: rename the field's attribute with `#[serde(rename)]`, or the table's in `#[table]`"
-        );
-    }
-    if let (Some((path, key)), Some(scalar)) = (key, field.scalar())
-        && scalar as u8 != key.scalar() as u8
-        && !field.key_only
-        && !is_own_key(entity, field.position, name)
-    {
-        refuse!(
-            "`",
-            entity.name,
-            "::",
-            field.name,
-            "` has the name of a key of ",
-            index_name(path),
-            " and another type, so DynamoDB would refuse the item: rename its attribute with `#[serde(rename)]`"
-        );
-    }
-    Ok(())
-}
-
-const fn writes_template(schema: &SchemaDesc, entity: &EntityDesc, attribute: &str) -> bool {
-    each!(path in entity.paths => {
-        if matches!(schema.key_named(entity, path, attribute), Some(KeyDesc { attribute: Attribute::Templated(_), .. })) {
-            return true;
-        }
-    });
-    false
-}
-
-const fn is_own_key(entity: &EntityDesc, field: usize, attribute: &str) -> bool {
-    each!(path in entity.paths => {
-        each!(keys in &[path.partition, path.sort] => {
-            each!(key in *keys => {
-                if let Attribute::Own { name, input, .. } = key.attribute
-                    && entity.inputs[input].field == field
-                    && same(name, attribute)
-                {
-                    return true;
-                }
-            });
-        });
-    });
-    false
-}
-
-const fn markers_are_apart(schema: &SchemaDesc, entity: &EntityDesc) -> Verdict {
-    each!(unique in entity.uniques => {
-        each!(other in schema.entities => {
-            if other.is_guessed {
-                continue;
-            }
-            let primary = other.primary();
-            let text_keys = matches!(primary.partition[0].scalar(), Scalar::Text)
-                && !matches!(primary.sort, [key] if !matches!(key.scalar(), Scalar::Text));
-            if !text_keys {
-                refuse!("`unique(", unique.name, ")` stores a marker under a text key, and this table's keys are not text");
-            }
-            if same(other.type_name, unique.type_name) {
-                refuse!("`", other.name, "` has the Type of `unique(", unique.name, ")`'s markers: give one of them another `type`");
-            }
-            if !overlap::may_start_alike(&unique.key, &primary.partition[0]) {
-                continue;
-            }
-            let same_sort = match primary.sort {
-                [key] => overlap::can_write(key, unique.sort, schema.raw),
-                _ => true,
-            };
-            if same_sort && overlap::can_meet(&unique.key, &primary.partition[0], schema.raw, Reading::Wide) {
-                refuse!("a marker of `unique(", unique.name, ")` can have the primary key of a `", other.name, "`: start its `key` with other text, or give it another `sk`");
-            }
-        });
-    });
-    Ok(())
-}
-
-pub(super) const fn is_apart_from(schema: &SchemaDesc, entity: &EntityDesc, other: &EntityDesc) -> Verdict {
-    if other.is_guessed {
-        return Ok(());
-    }
-    if same(entity.type_name, other.type_name) {
-        refuse!(
-            "`",
-            other.name,
-            "` and `",
-            entity.name,
-            "` both have the Type `",
-            entity.type_name,
-            "`: give one another with `#[entity(type = \"..\")]`"
-        );
-    }
-    if overlap::can_collide(schema, entity, other, Reading::Narrow) {
-        refuse!(
-            "`",
-            other.name,
-            "` and `",
-            entity.name,
-            "` can have the same primary key, so one would overwrite the other: start their sort keys with different text, or put `shares_key` on both"
-        );
-    }
-    Ok(())
-}
-
-/// DynamoDB deletes any item whose expiry attribute is past, whatever its entity.
-const fn agrees_on_expiry(entity: &EntityDesc, expiring: &EntityDesc) -> Verdict {
-    let Some(attribute) = expiring.expiry_attribute() else { return Ok(()) };
-    if let Some(mine) = entity.expiry_attribute() {
-        if !same(mine, attribute) {
-            refuse!(
-                "a table has one expiry attribute, but `",
-                expiring.name,
-                "` uses `",
-                attribute,
-                "` and `",
-                entity.name,
-                "` uses `",
-                mine,
-                "`: rename one with `#[serde(rename)]`"
-            );
-        }
-        return Ok(());
-    }
-    each!(field in entity.fields => {
-        if same(field.attribute, attribute) {
-            refuse!("DynamoDB would delete a `", entity.name, "` by its field `", field.name, "`, which has the name of `", expiring.name, "`'s expiry: rename it, or mark it `#[entity(expires)]`");
-        }
-    });
-    each!((name, _) in entity.constants => {
-        if same(name, attribute) {
-            refuse!("DynamoDB would delete a `", entity.name, "` by its constant `", name, "`, which has the name of `", expiring.name, "`'s expiry: rename it");
-        }
-    });
     Ok(())
 }
