@@ -23,7 +23,6 @@ pub mod stream;
 mod table;
 mod transport;
 mod types;
-mod unsent;
 mod write;
 
 pub use aws_sdk_dynamodb;
