@@ -47,8 +47,8 @@ pub use schema::KeyKind;
 pub use table::Table;
 pub use transport::{Meter, Usage};
 pub use write::{
-    BatchReport, BatchWrite, Batchable, Check, Conditional, Delete, EntityExt, Put, Transaction,
-    Unconditional, Update, Write, WriteOutcome, Written, batch_write, batch_write_stream,
+    BatchReport, BatchWrite, Batchable, Check, Conditional, Delete, EntityExt, Put, Transactable,
+    Transaction, Unconditional, Update, Write, WriteOutcome, Written, batch_write, batch_write_stream,
 };
 
 /// The derives, [`Table`], and the methods of entities.

@@ -38,11 +38,9 @@ args! {
 /// Any Rust range of a sort-key field of type `T`, or a pair of [`Bound`]s.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot select a range of this `{T}` key",
-    note = "pass a range of `{T}`, such as `a..=b`",
-    note = "a key has no ranges where its text does not sort like its value: an enum or bool, a `raw` integer with no width, or `raw` text before a separator",
-    note = "a collection has ranges only if the sort keys of all its members start alike"
+    note = "pass a range of `{T}`, such as `a..=b`"
 )]
-pub trait KeyRange<T, const ORDERED: bool = true> {
+pub trait KeyRange<T> {
     /// The range's start and end.
     fn into_bounds(self) -> (Bound<T>, Bound<T>);
 }
@@ -79,11 +77,8 @@ impl<T> KeyRange<T> for RangeFull {
 }
 
 /// The start of a sort-key field that is text.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot select this key by its start",
-    note = "`starts_with` takes text, and only a text field has it; give other fields a range"
-)]
-pub trait KeyPrefix<const TEXT: bool = true> {
+#[diagnostic::on_unimplemented(message = "`starts_with` takes text, and `{Self}` is not text")]
+pub trait KeyPrefix {
     /// The text itself.
     fn as_prefix(&self) -> &str;
 }

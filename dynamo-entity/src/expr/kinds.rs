@@ -18,17 +18,22 @@ pub trait Ordered {
     const SORTS_AS_TEXT: bool = true;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Ordered> Ordered for Option<T> {
     const SORTS_AS_TEXT: bool = T::SORTS_AS_TEXT;
 }
 
 /// A type that is stored as a number, which gives a field `add` and `subtract`.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not stored as a number, so it cannot be added to")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not stored as a number, so it cannot be added to",
+    note = "use `set`, or `append` for a list and `insert` for a set"
+)]
 pub trait Numeric {
     /// The least and greatest value. An update that would pass them fails.
     const LIMITS: Option<(i128, u128)> = None;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Numeric> Numeric for Option<T> {
     const LIMITS: Option<(i128, u128)> = T::LIMITS;
 }
@@ -44,15 +49,22 @@ pub trait Contains: Sized {
 }
 
 /// A list, which gives a field `at` and `append`.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a list")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a list",
+    note = "`append` and `at` take a `Vec` or a `VecDeque`; use `insert` for a set"
+)]
 pub trait List: Contains {}
 
 /// A set, which gives a field `insert` and `discard`.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a `HashSet` or a `BTreeSet`")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a `HashSet` or a `BTreeSet`",
+    note = "use `append` for a list"
+)]
 pub trait Set: Contains {}
 
 macro_rules! containers {
     ($([$($generics:tt)*] $type:ty: $element:ty $(, $marker:ident)?;)+) => {$(
+        #[diagnostic::do_not_recommend]
         impl<$($generics)*> Contains for $type {
             type Element = $element;
 
@@ -63,7 +75,7 @@ macro_rules! containers {
 
         containers!(@marker [$($generics)*] $type $(, $marker)?);
     )+};
-    (@marker [$($generics:tt)*] $type:ty, $marker:ident) => { impl<$($generics)*> $marker for $type {} };
+    (@marker [$($generics:tt)*] $type:ty, $marker:ident) => { #[diagnostic::do_not_recommend] impl<$($generics)*> $marker for $type {} };
     (@marker [] $type:ty) => {};
 }
 
@@ -75,6 +87,7 @@ containers! {
     [T: Eq + Hash, S: BuildHasher + Default] HashSet<T, S>: T, Set;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Contains> Contains for Option<T> {
     type Element = T::Element;
 
@@ -83,8 +96,10 @@ impl<T: Contains> Contains for Option<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: List> List for Option<T> {}
 
+#[diagnostic::do_not_recommend]
 impl<T: Set> Set for Option<T> {}
 
 /// A map, which gives a field `key`.
@@ -96,16 +111,19 @@ pub trait Map {
     type Value;
 }
 
+#[diagnostic::do_not_recommend]
 impl<K, V, S> Map for HashMap<K, V, S> {
     type Key = K;
     type Value = V;
 }
 
+#[diagnostic::do_not_recommend]
 impl<K, V> Map for BTreeMap<K, V> {
     type Key = K;
     type Value = V;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Map> Map for Option<T> {
     type Key = T::Key;
     type Value = T::Value;
@@ -115,6 +133,8 @@ impl<T: Map> Map for Option<T> {
 #[diagnostic::on_unimplemented(message = "this field holds `{Self}`, not a `{N}`")]
 pub trait Nests<N> {}
 
+#[diagnostic::do_not_recommend]
 impl<N> Nests<N> for N {}
 
+#[diagnostic::do_not_recommend]
 impl<N> Nests<N> for Option<N> {}

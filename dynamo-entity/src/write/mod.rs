@@ -11,5 +11,5 @@ mod update;
 pub use batch::{BatchReport, BatchWrite, Batchable, WriteOutcome, batch_write, batch_write_stream};
 pub use entity_ext::EntityExt;
 pub use single::{Check, Conditional, Delete, Put, Unconditional, Write, Written};
-pub use transaction::Transaction;
+pub use transaction::{Transactable, Transaction};
 pub use update::Update;

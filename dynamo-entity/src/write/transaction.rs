@@ -5,6 +5,23 @@ use std::{fmt, marker::PhantomData};
 use super::{Write, Written};
 use crate::{Result, Schema, Table, plan::write::Operation};
 
+/// An operation that a [`Transaction`] on a table of `S` can take.
+#[diagnostic::on_unimplemented(
+    message = "a transaction on this table cannot take `{Self}`",
+    note = "pass an operation on one of its entities, such as `order.put()`, `order.create()`, `key.update()`, `key.delete()` or `key.check(..)`"
+)]
+pub trait Transactable<S> {
+    /// The operation without its entity's type.
+    fn into_write(self) -> Write<S>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S, W: Into<Write<S>>> Transactable<S> for W {
+    fn into_write(self) -> Write<S> {
+        self.into()
+    }
+}
+
 /// Writes and checks on a table of `S` that are applied together or not at all.
 ///
 /// It takes up to 100 actions, counting unique markers and both halves of a move, and one operation
@@ -22,12 +39,12 @@ impl<S: Schema> Transaction<S> {
     }
 
     /// Adds a put, create, update, delete or check.
-    pub fn and(self, write: impl Into<Write<S>>) -> Self {
+    pub fn and(self, write: impl Transactable<S>) -> Self {
         self.and_all([write])
     }
 
     /// Adds each of `writes`.
-    pub fn and_all(mut self, writes: impl IntoIterator<Item = impl Into<Write<S>>>) -> Self {
+    pub fn and_all(mut self, writes: impl IntoIterator<Item = impl Transactable<S>>) -> Self {
         self.extend(writes);
         self
     }
@@ -44,9 +61,9 @@ impl<S: Schema> Transaction<S> {
     }
 }
 
-impl<S, W: Into<Write<S>>> Extend<W> for Transaction<S> {
+impl<S, W: Transactable<S>> Extend<W> for Transaction<S> {
     fn extend<I: IntoIterator<Item = W>>(&mut self, writes: I) {
-        self.operations.extend(writes.into_iter().map(|write| write.into().operation));
+        self.operations.extend(writes.into_iter().map(|write| write.into_write().operation));
     }
 }
 
