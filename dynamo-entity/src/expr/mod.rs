@@ -15,7 +15,9 @@ mod test;
 pub(crate) use action::{Action, Change};
 pub use arg::{Arg, KeyPrefix, KeyRange};
 pub use condition::Condition;
-pub(crate) use evaluate::{equal, type_code};
+pub(crate) use evaluate::equal;
+#[cfg(feature = "admin")]
+pub(crate) use evaluate::type_code;
 pub use field::Field;
 pub use kinds::{Contains, List, Map, Nests, Numeric, Ordered, Set};
 pub(crate) use path::{Path, Step};

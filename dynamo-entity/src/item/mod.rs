@@ -40,7 +40,6 @@ pub use record::{
 pub(crate) use reply::{Outline, Reply};
 pub(crate) use size::{MAX_ITEM_BYTES, check_size, item_size, value_size, wire_size};
 pub use stored::{NotOptional, Probe, Stored, ThroughSerde, store_newtype};
-pub(crate) use stored::{respell_instant, store_instant};
 pub use tape::Value;
 pub(crate) use tape::{Tag, Tape};
 

@@ -47,6 +47,7 @@ impl<T> Names<T> {
         self.all.get(name)
     }
 
+    #[cfg(feature = "admin")]
     pub fn iter(&self) -> impl Iterator<Item = (&&'static str, &T)> {
         self.all.iter()
     }

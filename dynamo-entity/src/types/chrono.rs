@@ -1,6 +1,6 @@
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, Utc};
 
-use super::temporal;
+use super::temporal::temporal;
 use crate::KeyValue;
 
 const NANOSECONDS: u32 = 1_000_000_000;

@@ -4,11 +4,8 @@ use jiff::{
     civil::{Date, DateTime},
 };
 
-use super::temporal;
-use crate::{
-    KeyValue,
-    item::{Value, respell_instant},
-};
+use super::temporal::{respell_instant, temporal};
+use crate::{KeyValue, item::Value};
 
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 

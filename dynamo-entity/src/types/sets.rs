@@ -1,4 +1,7 @@
-use std::collections::{BTreeSet, HashSet};
+use std::{
+    any::TypeId,
+    collections::{BTreeSet, HashSet},
+};
 
 use aws_sdk_dynamodb::types::AttributeValue;
 use serde::Serialize;
@@ -36,11 +39,11 @@ fn store_member<T: Serialize + 'static>(member: &T) -> Result<AttributeValue, Fa
 
 /// Decimals are read from text, so that they do not pass through `f64`.
 fn respell_members<T: 'static>(set: Value<'_>) -> Option<AttributeValue> {
-    #[cfg(feature = "rust_decimal")]
-    let are_decimals = std::any::TypeId::of::<T>() == std::any::TypeId::of::<rust_decimal::Decimal>();
-    #[cfg(not(feature = "rust_decimal"))]
-    let are_decimals = false;
-    match are_decimals.then(|| set.to_attribute())? {
+    let exact_numbers: &[TypeId] = &[
+        #[cfg(feature = "rust_decimal")]
+        TypeId::of::<rust_decimal::Decimal>(),
+    ];
+    match exact_numbers.contains(&TypeId::of::<T>()).then(|| set.to_attribute())? {
         AttributeValue::Ns(digits) => Some(AttributeValue::Ss(digits)),
         _ => None,
     }

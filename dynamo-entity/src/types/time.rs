@@ -1,7 +1,7 @@
 use time::{Date, OffsetDateTime, PrimitiveDateTime, UtcDateTime};
 
-use super::temporal;
-use crate::{KeyValue, item::respell_instant};
+use super::temporal::{respell_instant, temporal};
+use crate::KeyValue;
 
 temporal!(OffsetDateTime, Instant, respell: Some(respell_instant::<Self>),
     to: |time| KeyValue::time(time.checked_to_utc()),

@@ -36,7 +36,7 @@ async fn keys_can_be_the_items_own_numbers_and_text() -> Result<()> {
     let (logged, log) = table.logged();
     let best = Film::key(1999, "C").update().add(Film::RATING, 12.5).send(&logged).await?;
     assert_eq!(log.operations(), ["UpdateItem"]);
-    assert_eq!(Film::by_rating("drama").latest(1).send(&table).await?, [best.clone()]);
+    assert_eq!(Film::by_rating("drama").latest(1).send(&table).await?, std::slice::from_ref(&best));
     Film { title: "D".into(), ..best }.save().send(&table).await?;
     assert_same_items(
         table.raw_items().await,

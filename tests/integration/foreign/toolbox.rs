@@ -63,8 +63,14 @@ async fn queries_give_the_fields_that_live_in_keys() -> Result<()> {
         Album::career(ARTIST).albums().title_starts_with("Opus #").send(&table).await?,
         [opus.clone()]
     );
-    assert_eq!(Album::query(ARTIST).title_in("A".."Opus #9").send(&table).await?, [late.clone()]);
-    assert_eq!(Album::career(ARTIST).gigs().day_in(date(2026, 6, 12)..).send(&table).await?, [gig.clone()]);
+    assert_eq!(
+        Album::query(ARTIST).title_in("A".."Opus #9").send(&table).await?,
+        std::slice::from_ref(&late)
+    );
+    assert_eq!(
+        Album::career(ARTIST).gigs().day_in(date(2026, 6, 12)..).send(&table).await?,
+        std::slice::from_ref(&gig)
+    );
     let career = [AlbumCareer::Album(late), AlbumCareer::Album(opus), AlbumCareer::Gig(gig)];
     assert_eq!(Album::career(ARTIST).send(&table).await?, career);
     Ok(())

@@ -1,4 +1,5 @@
 //! Nine entities on two overloaded indexes, with their ids only in keys.
+#![allow(clippy::duplicated_attributes, reason = "two indexes of one entity have the same sort key")]
 
 use dynamo_entity::prelude::*;
 use jiff::civil::DateTime;
