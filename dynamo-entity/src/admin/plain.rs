@@ -65,7 +65,8 @@ impl Reader {
         for (field, value) in fields.iter().zip(stored) {
             let has_blank = field.optional || field.form == Form::Set;
             if let Some(value) = value.filter(|value| !(has_blank && value.tag == Tag::Null)) {
-                visit(field.attribute, value)?;
+                // The stored name is known to need no escapes, where the declared one would be scanned.
+                visit(if field.aliases.is_empty() { value.name() } else { field.attribute }, value)?;
                 continue;
             }
             // The default of an `Option` or a set is its blank, which saves encoding the entity.

@@ -55,8 +55,8 @@ impl Reply {
 
     /// Reads a line of a table export, whose one item is under `Item`.
     #[cfg(feature = "admin")]
-    pub fn parse(line: &[u8]) -> Outcome<Self> {
-        Outline::of(line)?.fill(line.to_vec())
+    pub fn parse(line: Vec<u8>) -> Outcome<Self> {
+        Outline::of(&line)?.fill(line)
     }
 
     /// The item of a reply that has one at most, as its tape's root.
@@ -115,6 +115,7 @@ impl Outline {
     pub fn fill(self, body: Vec<u8>) -> Outcome<Reply> {
         let Self { mut reply, last_key, unprocessed } = self;
         reply.tape.text = String::from_utf8(body).map_err(|_| Malformed("not UTF-8"))?;
+        reply.tape.is_json = true;
         reply.last_key = last_key.map(|key| reply.tape.at(key).to_item());
         reply.unprocessed = unprocessed.into_iter().map(|key| reply.tape.at(key).to_item()).collect();
         reply.scanned = reply.scanned.max(reply.items.len());

@@ -54,6 +54,8 @@ pub(crate) struct Tape {
     /// A reply's strings that had escapes. Their spans count on from the end of `text`.
     pub(super) unescaped: String,
     pub(super) blobs: Vec<u8>,
+    /// `text` is the JSON that the tape was read from.
+    pub(super) is_json: bool,
 }
 
 impl Tape {
@@ -226,6 +228,13 @@ impl<'a> Value<'a> {
     #[inline]
     pub(crate) fn text(self) -> &'a str {
         self.slice(self.node().content)
+    }
+
+    /// Whether `text`, a name or text of this tape, stood in JSON with no escapes.
+    #[cfg(feature = "admin")]
+    #[inline]
+    pub(crate) fn needs_no_escapes(self, text: &str) -> bool {
+        self.tape.is_json && self.tape.text.as_bytes().as_ptr_range().contains(&text.as_ptr())
     }
 
     pub(crate) fn bytes(self) -> &'a [u8] {

@@ -4,7 +4,7 @@ use crate::item::{Number, Tag, Value};
 
 /// Appends `"name":value,`. `None` if the value is not one that DynamoDB stores.
 pub(super) fn member(name: &str, value: Value<'_>, out: &mut Vec<u8>) -> Option<()> {
-    text(name, out)?;
+    text(name, value, out)?;
     out.push(b':');
     element(value, out)
 }
@@ -17,10 +17,10 @@ pub(super) fn close(bracket: u8, out: &mut Vec<u8>) {
 
 fn element(value: Value<'_>, out: &mut Vec<u8>) -> Option<()> {
     match value.tag {
-        Tag::Text => text(value.text(), out)?,
+        Tag::Text => text(value.text(), value, out)?,
         Tag::Number if is_plain_decimal(value.text()) => out.extend_from_slice(value.text().as_bytes()),
         Tag::Number => out.extend(Number::parse(value.text())?.to_string().bytes()),
-        Tag::Binary => text(&base64_simd::STANDARD.encode_to_string(value.bytes()), out)?,
+        Tag::Binary => text(&base64_simd::STANDARD.encode_to_string(value.bytes()), value, out)?,
         Tag::True => out.extend(b"true"),
         Tag::False => out.extend(b"false"),
         Tag::Null => out.extend(b"null"),
@@ -40,9 +40,13 @@ fn element(value: Value<'_>, out: &mut Vec<u8>) -> Option<()> {
     Some(())
 }
 
-fn text(text: &str, out: &mut Vec<u8>) -> Option<()> {
+/// `text` is the name or the content of `value`.
+#[inline]
+fn text(text: &str, value: Value<'_>, out: &mut Vec<u8>) -> Option<()> {
     // With no early exit, so that it is vectorised.
-    if text.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
+    let scan =
+        || text.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'"') | (byte == b'\\'));
+    if !value.needs_no_escapes(text) && scan() {
         return serde_json::to_writer(out, text).ok();
     }
     out.push(b'"');

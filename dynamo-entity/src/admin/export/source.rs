@@ -159,18 +159,20 @@ impl DataFile {
     /// Visits each line and counts them. A damaged one fails the file, as nobody knows what went with it.
     fn read(&self, mut visit: impl FnMut(&Reply) -> Result<()>) -> Result<u64> {
         let (path, mut items) = (&self.path, 0);
-        let (mut lines, mut line) = (self.open().map_err(file_error("read", path))?, Vec::new());
+        let mut lines = self.open().map_err(file_error("read", path))?;
         for number in 1u64.. {
-            line.clear();
+            let mut line = Vec::new();
             let read = lines.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line);
             if read.map_err(|cause| refused(path, format_args!("is cut short or damaged: {cause}")))? == 0 {
                 break;
             }
-            let json = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line).trim_ascii();
-            if json.is_empty() {
+            if line.starts_with(BYTE_ORDER_MARK) {
+                line.drain(..BYTE_ORDER_MARK.len());
+            }
+            if line.trim_ascii().is_empty() {
                 continue;
             }
-            let reply = Reply::parse(json).ok().filter(|reply| reply.items.len() == 1).ok_or_else(|| {
+            let reply = Reply::parse(line).ok().filter(|reply| reply.items.len() == 1).ok_or_else(|| {
                 let expected = r#"one whole `{"Item": ..}` of DynamoDB JSON in UTF-8"#;
                 refused(
                     path,
