@@ -61,7 +61,7 @@ async fn queries_give_the_fields_that_live_in_keys() -> Result<()> {
     assert_eq!(Album::key(ARTIST, "Opus #9").get().send(&table).await?, Some(opus.clone()));
     assert_eq!(
         Album::career(ARTIST).albums().title_starts_with("Opus #").send(&table).await?,
-        [opus.clone()]
+        std::slice::from_ref(&opus)
     );
     assert_eq!(
         Album::query(ARTIST).title_in("A".."Opus #9").send(&table).await?,
