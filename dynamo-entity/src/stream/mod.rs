@@ -65,10 +65,10 @@ impl<S: Schema> Change<S> {
     pub fn from_raw(raw: RawChange) -> Result<Self> {
         let layout = S::layout();
         let (old, new) = (Image::of(raw.old.as_ref())?, Image::of(raw.new.as_ref())?);
-        let witness = Tape::of_item(raw.new.as_ref().or(raw.old.as_ref()).unwrap_or(&raw.keys));
-        let entity = new.entity().or(old.entity()).or_else(|| layout.identify(witness.root(), 0));
+        let witness = || Tape::of_item(raw.new.as_ref().or(raw.old.as_ref()).unwrap_or(&raw.keys));
+        let entity = new.entity().or(old.entity()).or_else(|| layout.identify(witness().root(), 0));
         let event = match (raw.event, old, new) {
-            _ if entity.is_none() => match layout.marker(witness.root()) {
+            _ if entity.is_none() => match layout.marker(witness().root()) {
                 Some((_, unique)) => Event::Marker { constraint: unique.name },
                 None => Event::Unknown,
             },
